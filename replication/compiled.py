@@ -6,36 +6,25 @@ from typing import Any
 from numba import njit
 from numba.extending import register_jitable
 
-# Lets sums vectorise. NaN and infinity keep their meaning, which full fastmath would not allow.
-REORDER = {"reassoc", "contract", "nsz", "arcp"}
+# Sums may run in any order, so that they vectorise. NaN and infinity keep their meaning.
+_REORDER = {"reassoc", "contract", "nsz", "arcp"}
+_OPTIONS = {"error_model": "numpy", "fastmath": _REORDER, "no_cfunc_wrapper": True}
 # Arithmetic steps between returns to Python, which is where Ctrl-C is noticed.
 WORK_PER_CALL = 2**26
 
 
-def kernel(*, reorder: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Compile on first use and cache on disk. With `reorder`, sums may run in any order.
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use and cache on disk.
 
-    Keep a kernel and the kernels that it calls in one file: numba's cache does not notice a
+    Keep a kernel and the functions that it calls in one file: numba's cache does not notice a
     change to a callee in another.
     """
-    options = {
-        "error_model": "numpy",
-        "nogil": True,
-        "fastmath": reorder and REORDER,
-        "no_cfunc_wrapper": True,
-        **options,
-    }
-
-    def decorate(function: Callable[..., Any]) -> Any:
-        try:
-            return njit(cache=True, **options)(function)
-        except RuntimeError:  # a read-only install and home: compile in each process instead
-            return njit(**options)(function)
-
-    return decorate
+    try:
+        return njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # a read-only install and home: compile in each process instead
+        return njit(nogil=True, **_OPTIONS)(function)
 
 
-# For a kernel's helpers. They compile sooner than kernels, and from Python they run uncompiled.
-inner = register_jitable(
-    error_model="numpy", fastmath=REORDER, forceinline=True, no_cfunc_wrapper=True
-)
+# A kernel's helpers compile sooner than kernels. Python can call a `shared` one, uncompiled.
+inner = njit(no_cpython_wrapper=True, **_OPTIONS)
+shared = register_jitable(**_OPTIONS)

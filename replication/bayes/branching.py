@@ -13,7 +13,7 @@ import numpy as np
 from replication.bayes.problem import SAME_VALUE, Fit, MapProblem
 from replication.bayes.screening import MAX_COLUMNS, screen
 from replication.checks import Floats, Indices
-from replication.compiled import WORK_PER_CALL, kernel
+from replication.compiled import WORK_PER_CALL, inner, kernel
 from replication.numerics import EPS
 
 
@@ -106,7 +106,7 @@ def _rounding_error(problem: MapProblem, root: Fit, best: Fit, floor: float) -> 
     return 16 * EPS * problem.cap * (root.value + spread)
 
 
-@kernel(reorder=True)
+@kernel
 def _advance(
     gram: Floats,
     stack: _Stack,
@@ -167,7 +167,7 @@ def _advance(
     return d, 0, work
 
 
-@kernel(reorder=True, inline="always")
+@inner
 def _fit_change(energy: float, b: float, m: float) -> float:
     """The last term of `MapProblem.change`."""
     return (m * m * energy - b * (2 * m + b)) / (1 + energy)

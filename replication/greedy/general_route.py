@@ -1,8 +1,8 @@
 """OMMP's route for any matrix: one signal at a time, with its residual formed at each step.
 
 It serves operators, sparse matrices, and the signals whose atoms are too nearly dependent for
-the compiled loop. As there, an atom is a column times its weight. The fit is by QR. Where Q would
-be large, a Cholesky factor is tried first, and given up if the atoms prove nearly dependent.
+the compiled loop. As there, an atom is a column times its weight. The fit is by QR. For a family,
+or where Q would be large, a Cholesky factor is tried first: it needs far less memory.
 """
 
 import math
@@ -16,7 +16,7 @@ from replication.checks import Floats, Indices, Numbers
 from replication.greedy import kernels
 from replication.greedy.kernels import EXHAUSTED, MAX_GROWTH, UNFINISHED, Rule, Runs
 from replication.matrices.matrix import Matrix
-from replication.numerics import EPS, TIE
+from replication.numerics import EPS
 
 LARGE_Q = 2**22  # entries; beyond this, try to do without Q
 DEPENDENT = 1e13  # an atom that would give the support this condition number is in its span
@@ -27,8 +27,8 @@ INFLATED, SPOILT = 1e4, 1e9
 
 def solve(A: Matrix, weights: Floats, rule: Rule, runs: Runs, b: int, cancelled: Indices) -> None:
     """Run signal b from its start, until `cancelled[0]` is set."""
-    y, rule = runs.signals[b], kernels.in_units(rule, float(runs.scales[b]))
-    if A.array is None and len(y) * runs.support.shape[1] > LARGE_Q:
+    y = runs.signals[b]
+    if A.certified or (A.array is None and len(y) * runs.support.shape[1] > LARGE_Q):
         with suppress(IllConditioned):
             return _pursue(CholeskyFit(A, weights, y), rule, runs, b, cancelled)
     return _pursue(QRFit(A, weights, y), rule, runs, b, cancelled)
@@ -42,25 +42,21 @@ def _pursue(fit: "QRFit | CholeskyFit", rule: Rule, runs: Runs, b: int, cancelle
         scores[fit.support] = -np.inf
         top, noise = max(scores.max(), 0.0), kernels.round_off(fit.y_norm, np.abs(fit.x).sum())
         room = min(rule.s, runs.support.shape[1] - k)
-        status = kernels.stop_reason(rule, iteration, norm, top, noise, room)
+        status = kernels.stop_reason(rule, float(runs.scales[b]), iteration, norm, top, noise, room)
         if status != UNFINISHED or not fit.can_improve(top, noise):
             runs.iterations[b], runs.status[b] = iteration, status or EXHAUSTED
             runs.support[b, :k], runs.x[b, :k] = fit.support, fit.x
             return
 
-        # A nearly dependent atom may score below the round-off in y, and yet be the one needed.
-        margin = min(4 * EPS * fit.y_norm, top / 1000)
-        weakest = top if room == 1 else np.partition(scores, -room)[-room]
-        shortlist = np.flatnonzero(scores >= weakest * (1 - TIE) - margin)
-        chosen = np.empty(room, np.intp)
-        kernels.select(shortlist, scores[shortlist], margin, chosen)
-        for atom in chosen:
+        weakest = top if room == 1 else max(np.partition(scores, -room)[-room], 0.0)
+        shortlist = np.flatnonzero(scores >= kernels.tie_level(weakest, fit.y_norm))
+        for _ in range(min(room, len(shortlist))):
+            rivals = scores[shortlist]
+            atom = shortlist[np.argmax(rivals >= kernels.tie_level(rivals.max(), fit.y_norm))]
             is_best, is_last_chance = len(fit.support) == k, iteration + 1 == rule.max_iter
-            ceiling = SPOILT if is_best or is_last_chance else INFLATED
-            fit.add(atom, is_best, ceiling * fit.y_norm)
-        if len(fit.support) == k:
-            scores[chosen] = 0  # all were passed over, so try the next best
-        else:
+            fit.add(atom, is_best, fit.y_norm * (SPOILT if is_best or is_last_chance else INFLATED))
+            scores[atom] = -1
+        if len(fit.support) > k:  # or else all were passed over, so try the next best
             iteration, norm = iteration + 1, fit.update()
             scores = np.abs(fit.correlations)
 

@@ -1,12 +1,12 @@
-"""OMMP's rules for stopping and selecting, and the compiled loop that runs them on an array.
+"""OMMP's rules for stopping and for ties, and the compiled loop that runs them on an array.
 
 An atom is a column of A times its weight, and so has unit norm. With S the selected atoms and G
 their Gram matrix, the fit x solves G x = A_S* y. The loop keeps x current through W, the inverse
 of G's Cholesky factor.
 
-The costly part is to score every atom. By linearity the scores are those of y, less x times the
-Gram rows of S. That is done in single precision, and only to draw up a shortlist: wherever its
-rounding could matter, double precision decides.
+The costly part is to score every atom. When x changes, the scores fall by that change times the
+Gram rows of S. They are kept roughly, in single precision, with a bound on their error: wherever
+that could matter, double precision decides. Rough scores are conjugated, so that A never is.
 """
 
 import math
@@ -15,15 +15,15 @@ from typing import NamedTuple
 import numpy as np
 
 from replication.checks import Floats, Indices, Numbers
-from replication.compiled import inner, kernel
+from replication.compiled import inner, kernel, shared
 from replication.numerics import EPS, TIE
 
 REASONS = ("", "zero_residual", "l2", "linf", "max_iter", "exhausted")
 UNFINISHED, ZERO_RESIDUAL, L2, LINF, MAX_ITER, EXHAUSTED = range(6)
-
 MAX_GROWTH = 1e6  # a row of W with a larger squared norm is too inexact, and QR must take over
-TILE = 512  # columns, so that four rows of A and the new Gram rows stay in the nearest cache
 ROWS_PER_PASS = 8  # a pass over A costs little more for this many Gram rows than for one
+TILE = 1024  # columns, so that a thin product stays in the nearest cache
+ROUGH = 2.0**-23  # what one rounding in single precision can do to the gap between two scores
 
 
 class Rule(NamedTuple):
@@ -48,174 +48,159 @@ class Runs(NamedTuple):
     status: Indices
 
 
-class GramRows(NamedTuple):
-    """In single precision: the conjugated scores that each atom would give as a signal."""
+class Gram(NamedTuple):
+    """In single precision: the rough scores that each atom would give as a signal."""
 
-    A: Numbers  # the atoms, padded with zeros
+    A: Numbers  # the atoms
     rows: Numbers
     slots: Indices  # where each atom's row is in `rows`, or -1
-    kept: int  # the first so many slots outlast the signal that filled them
-
-
-class Workspace(NamedTuple):
-    """The compiled loop's arrays, for M x N atoms of which it may select `limit`."""
-
-    atoms: Numbers  # the support's, as rows
-    W: Numbers
-    products: Numbers  # of one vector with the support's atoms
-    residual: Numbers  # as a matrix of one row
-    x_base: Numbers
-    bases: Numbers  # from here on in single precision: the scores of each signal
-    scores: Numbers
-    steps: Numbers  # x - x_base
-    slots: Indices  # of the support's Gram rows
-    vectors: Numbers  # to be multiplied by A
-    shortlist: Indices
-    exact: Floats  # the shortlist's scores, in double precision
 
 
 # The rules. They also run as plain Python, in the other route.
 
 
-@inner
-def in_units(rule: Rule, scale: float) -> Rule:
-    """The rule for a signal divided by `scale`. A norm or score that ties with a bound meets it."""
-    return Rule(rule.s, rule.max_iter, rule.l2 / scale * (1 + TIE), rule.linf / scale * (1 + TIE))
-
-
-@inner
+@shared
 def round_off(y_norm: float, x_sum: float) -> float:
     """How far rounding can move the residual of a fit whose |x| sums to this."""
     return 4 * EPS * (y_norm + min(x_sum, 1e7 * y_norm))  # a wild fit must not pass for exact
 
 
-@inner
+@shared
 def stop_reason(
-    rule: Rule, iteration: int, norm: float, top: float, noise: float, room: int
+    rule: Rule, scale: float, iteration: int, norm: float, top: float, noise: float, room: int
 ) -> int:
     """The first reason to stop at this residual norm and top score, with `room` for more atoms."""
     if norm <= noise:
         return ZERO_RESIDUAL
-    if norm <= rule.l2 + noise:
+    if norm <= rule.l2 / scale * (1 + TIE) + noise:
         return L2
-    if top <= rule.linf + noise:
+    if top <= rule.linf / scale * (1 + TIE) + noise:
         return LINF
     if iteration == rule.max_iter:
         return MAX_ITER
     return UNFINISHED if room else EXHAUSTED
 
 
-@inner
-def select(shortlist: Indices, scores: Floats, margin: float, chosen: Indices) -> None:
-    """Fill `chosen` from an increasing shortlist, the best score first. Overwrites `scores`.
-
-    Scores that agree to TIE, or to within `margin`, are equal, and then the lowest index wins.
-    """
-    for place in range(len(chosen)):
-        best, position = 0.0, 0
-        for score in scores:
-            best = max(best, score)
-        while scores[position] < best * (1 - TIE) - margin:
-            position += 1
-        chosen[place], scores[position] = shortlist[position], -np.inf
+@shared
+def tie_level(top: float, y_norm: float) -> float:
+    """The first atom whose score reaches this level is selected."""
+    # A nearly dependent atom may score below the round-off in y, and yet be the one needed.
+    return top * (1 - TIE) - min(4 * EPS * y_norm, top / 1000)
 
 
-@inner
+@shared
 def has_drifted(norm: float, measured: float, growth: float) -> bool:
     """Whether updates since the residual last `measured` this much may have cost four digits."""
     return 1e4 * norm * norm < growth * measured * measured
 
 
-# The compiled loop.
+# The compiled loop. Its helpers are flat, or numba would spend time on counting references.
 
 
-@kernel(reorder=True)
+@kernel
 def pursue(
-    options: Rule,
+    rule: Rule,
     runs: Runs,
     A: Numbers,
     weights: Floats,
-    gram: GramRows,
-    work: Workspace,
+    gram: Gram,
+    first_scores: Numbers,
     cancelled: Indices,
 ) -> None:
-    """Run each signal to its end. One that needs QR is left UNFINISHED."""
-    (M, N), limit = A.shape, runs.support.shape[1]
-    atoms, W, products, residual, x_base, bases, scores, steps, slots, vectors, shortlist, exact = (
-        work
-    )
+    """Run each signal to its end, from its rough scores. One that needs QR is left UNFINISHED."""
+    signals, scales, supports, xs, norms, sizes, iterations, statuses = runs
+    (M, N), limit, (rough_A, rows, slots) = A.shape, supports.shape[1], gram
+    atoms, W = np.empty((limit + 1, M), A.dtype), np.empty((limit + 1, limit + 1), A.dtype)
+    scored_x, base_x = np.empty(limit, A.dtype), np.empty(limit, A.dtype)
+    scores, factors = np.empty((1, N), rows.dtype), np.empty((ROWS_PER_PASS, M + 4), rows.dtype)
+    products, places, is_whole = np.empty(limit, A.dtype), np.empty(M + 4, np.intp), slots[0] >= 0
     # The worst case for a sum of M products. A complex product takes four real ones.
-    roundings = 8 + M * (3 if gram.rows.itemsize == 8 else 1)
-    used = len(gram.rows)  # slots of `gram`; counted afresh before the first signal
+    roundings = 8 + M * (3 if rows.itemsize == 8 else 1)
 
-    for b in range(len(runs.signals)):
-        rule, y = in_units(options, runs.scales[b]), runs.signals[b]
-        support, x = runs.support[b], runs.x[b]
-        iteration = k = 0
-        y_norm = norm = measured = base_norm = _residual(y, x, atoms, k, residual)
-        growth, noise = 1.0, round_off(y_norm, 0.0)
-        used = _forget(gram) if used > gram.kept else used
+    for b in range(len(signals)):
+        y, scale, support, x = signals[b], scales[b], supports[b], xs[b]
+        iteration = k = used = np.intp(0)
+        y_norm = norm = measured = base_norm = _residual(y, x, atoms, k)
+        growth, noise, drift = 1.0, round_off(y_norm, 0.0), 0.0
+        for j in range(N):
+            scores[0, j] = first_scores[b, j]
+        for j in range(0 if is_whole else N):  # each signal fetches its own rows
+            slots[j] = -1
         while not cancelled[0]:
-            runs.iterations[b] = iteration
-            runs.sizes[b, iteration], runs.norms[b, iteration] = k, norm
+            iterations[b], sizes[b, iteration], norms[b, iteration] = iteration, k, norm
             room = min(rule.s, limit - k)
-            runs.status[b] = status = stop_reason(rule, iteration, norm, math.inf, noise, room)
-            if status in (ZERO_RESIDUAL, L2) or (status != UNFINISHED and rule.linf < 0):
+            statuses[b] = stop_reason(rule, scale, iteration, norm, math.inf, noise, room)
+            if statuses[b] != UNFINISHED and (statuses[b] < LINF or rule.linf < 0):
                 break  # no score could change that
 
-            # Score roughly. `bases[b]` holds the scores of the residual that x_base left.
+            # Bring the rough scores up to date with x. They began with the residual of base_x.
+            for i in range(k):
+                if slots[support[i]] < 0:
+                    count = _choose_rows(gram, used, support, k, scores, factors)
+                    _correlate(factors, rough_A, places, rows[used : used + count])
+                    used += count
             moved = 0.0
             for i in range(k):
-                if gram.slots[support[i]] < 0:
-                    used = _fetch(gram, used, support, k, scores, vectors)
-                slots[i], steps[i] = gram.slots[support[i]], (x[i] - x_base[i]).conjugate()
-                moved += abs(x[i] - x_base[i])
-            _subtract(bases, b, steps, gram.rows, slots, k, scores)
-            doubt = 2 * noise + 2.0**-23 * (roundings + k) * (base_norm + moved)
-            wanted = min(room or 1, N - k)
-            found, top, clear = _shortlist(scores, support, k, wanted, doubt, shortlist)
-            if found > wanted + 4 + N // 32 and moved > 0:  # too much doubt
-                # Rounding is relative to the base, so make this residual the base and rescore.
-                base_norm = _residual(y, x, atoms, k, residual)
-                _rebase(gram, residual, vectors, bases, b)
-                for i in range(k):
-                    x_base[i] = x[i]
-                continue
+                step, scored_x[i] = scored_x[i] - x[i], x[i]
+                places[i], factors[0, i] = slots[support[i]], step.conjugate()
+                moved, drift = moved + abs(x[i] - base_x[i]), drift + (k + 8) * abs(step) + norm
+            _add_product(factors, rows, places, k, scores)
+            doubt = 2 * noise + ROUGH * (roundings * (base_norm + moved) + drift)
 
             # Select, from exact scores if the rough ones leave any doubt.
-            if clear and abs(top - rule.linf) > doubt:
-                for i in range(room):
-                    support[k + i] = shortlist[i]
-            else:
-                _residual(y, x, atoms, k, residual)
-                top = _score_exactly(A, weights, residual, shortlist, exact[:found])
-                select(shortlist, exact[:found], 4 * EPS * y_norm, support[k : k + room])
-            runs.status[b] = stop_reason(rule, iteration, norm, top, noise, room)
-            if runs.status[b] != UNFINISHED or top < 16 * noise:  # so faint a score needs QR
+            top = 0.0
+            for place in range(k, k + max(room, 1)):
+                atom, score, rivals = _best(scores, support, place, doubt)
+                if rivals > 1 or score < doubt or abs(score - rule.linf / scale) < doubt:
+                    residual_norm = _residual(y, x, atoms, k)
+                    if rivals > 4 + N // 16 and base_norm + moved > 2 * residual_norm:
+                        # The error is relative to the base, so make this residual the base.
+                        for m in range(M):
+                            factors[0, m] = atoms[k, m].conjugate()
+                        _correlate(factors, rough_A, places, scores)
+                        for i in range(k):
+                            base_x[i] = x[i]
+                        base_norm, moved, drift = residual_norm, 0.0, 0.0
+                        doubt = 2 * noise + ROUGH * roundings * base_norm
+                        score = _best(scores, support, place, doubt)[1]
+                    atom, score = _settle(
+                        A, weights, atoms[k], scores, support[:place], score - doubt, y_norm
+                    )
+                top = max(top, score)
+                if room:
+                    support[place] = atom
+            statuses[b] = stop_reason(rule, scale, iteration, norm, top, noise, room)
+            if statuses[b] != UNFINISHED or top < 16 * noise:  # so faint a score needs QR
                 break
 
             # Refit.
-            energy = norm * norm
+            energy, x_sum = norm * norm, 0.0
             for _ in range(room):
-                fall, new_growth = _append(A, weights, support[k], y, k, atoms, W, x, products)
-                energy, growth, x_base[k] = energy - fall, max(growth, new_growth), 0
+                atom, overlap, length = support[k], 0.0, 0.0
+                weight = weights[atom]
+                for m in range(M):
+                    atoms[k, m] = entry = A[m, atom] * weight
+                    overlap, length = overlap + entry.conjugate() * y[m], length + _square(entry)
+                pivot = max(length - _project(atoms, W, k, products), EPS)
+                fall, new_growth, x_sum = _append(overlap, pivot, products, k, W, x)
+                energy, growth = energy - fall, max(growth, new_growth)
+                scored_x[k] = base_x[k] = 0
                 k += 1
-            if growth > MAX_GROWTH:
+            if not growth < MAX_GROWTH:
                 break
-            x_sum = 0.0
-            for i in range(k):
-                x_sum += abs(x[i])
             norm, noise = math.sqrt(max(energy, 0.0)), round_off(y_norm, x_sum)
-            is_close_call = abs(norm - rule.l2) < 1e4 * noise
-            if is_close_call or has_drifted(norm, measured, growth):  # measure the residual itself
-                norm = measured = _residual(y, x, atoms, k, residual)
-                if norm > noise or growth > 100:
-                    _refine(x, atoms, W, k, residual, products)
-                    norm = measured = _residual(y, x, atoms, k, residual)
+            if abs(norm - rule.l2 / scale) < 1e4 * noise or has_drifted(norm, measured, growth):
+                norm = measured = _residual(y, x, atoms, k)
+                if norm > noise or growth > 100:  # the residual's fit undoes the updates' rounding
+                    _project(atoms, W, k, products)
+                    for i in range(k):
+                        x[i] += W[k, i]
+                    norm = measured = _residual(y, x, atoms, k)
             iteration += 1
 
 
-# The fit, in double precision. `atoms` holds the support's atoms as rows.
+# The fit, in double precision. The first k rows of `atoms` are the support's, and row k holds the
+# vector in hand: the next atom, or the residual.
 
 
 @inner
@@ -224,227 +209,151 @@ def _square(value: complex) -> float:
 
 
 @inner
-def _overlap(rows: Numbers, i: int, others: Numbers, j: int) -> complex:
-    """The inner product of rows[i] with others[j]. Slices would cost as much as a short sum."""
-    total = 0.0
-    for m in range(rows.shape[1]):
-        total += rows[i, m].conjugate() * others[j, m]
-    return total
-
-
-@inner
-def _residual(y: Numbers, x: Numbers, atoms: Numbers, k: int, out: Numbers) -> float:
-    """Put y less its fit by the first k atoms in out[0], and return its norm."""
+def _residual(y: Numbers, x: Numbers, atoms: Numbers, k: int) -> float:
+    """Put y less its fit in atoms[k], and return its norm."""
     for m in range(len(y)):
-        out[0, m] = y[m]
+        atoms[k, m] = y[m]
     for i in range(k):
         coefficient = x[i]
         for m in range(len(y)):
-            out[0, m] -= coefficient * atoms[i, m]
+            atoms[k, m] -= coefficient * atoms[i, m]
     energy = 0.0
     for m in range(len(y)):
-        energy += _square(out[0, m])
+        energy += _square(atoms[k, m])
     return math.sqrt(energy)
 
 
 @inner
-def _score_exactly(
-    A: Numbers, weights: Floats, residual: Numbers, shortlist: Indices, out: Floats
-) -> float:
-    """Fill `out` with the first scores of the shortlist, and return the top one."""
-    top = 0.0
-    for i in range(len(out)):
-        total, atom = 0.0, shortlist[i]
-        for m in range(A.shape[0]):
-            total += (A[m, atom] * weights[atom]).conjugate() * residual[0, m]
-        out[i] = abs(total)
-        top = max(top, out[i])
-    return top
-
-
-@inner
-def _refine(
-    x: Numbers, atoms: Numbers, W: Numbers, k: int, residual: Numbers, products: Numbers
-) -> None:
-    """Add the fit of the residual to x, which undoes the rounding of the updates."""
-    for i in range(k):
-        products[i] = _overlap(atoms, i, residual, 0)
-    _add_solution(W, products, k, x)
-
-
-@inner
-def _add_solution(W: Numbers, right: Numbers, k: int, out: Numbers) -> float:
-    """Add the solution z of G z = right to `out`, and return the inner product of the two."""
+def _project(atoms: Numbers, W: Numbers, k: int, products: Numbers) -> float:
+    """Fit atoms[k] by the support, from these inner products, into W[k]. Returns its energy."""
     energy = 0.0
+    for i in range(k):
+        product = 0.0
+        for m in range(atoms.shape[1]):
+            product += atoms[i, m].conjugate() * atoms[k, m]
+        products[i], W[k, i] = product, 0
     for i in range(k):
         w = 0.0
         for j in range(i + 1):
-            w += W[i, j] * right[j]
+            w += W[i, j] * products[j]
         for j in range(i + 1):
-            out[j] += W[i, j].conjugate() * w
+            W[k, j] += W[i, j].conjugate() * w
         energy += _square(w)
     return energy
 
 
 @inner
 def _append(
+    overlap: complex, pivot: float, products: Numbers, k: int, W: Numbers, x: Numbers
+) -> tuple[float, float, float]:
+    """Extend W and x by the atom just projected, at a squared distance `pivot` from the span.
+
+    `overlap` is its product with y. Returns the fall in |residual|², |W[k]|² and the sum of |x|.
+    """
+    score, growth, x_sum = overlap, 0.0, 0.0
+    for i in range(k):
+        score -= products[i].conjugate() * x[i]
+    W[k, k], x[k] = -1, 0
+    step, scale = score / pivot, -1 / math.sqrt(pivot)
+    for i in range(k + 1):
+        x[i] -= step * W[k, i]
+        W[k, i] = scale * W[k, i].conjugate()
+        growth, x_sum = growth + _square(W[k, i]), x_sum + abs(x[i])
+    return (step * score.conjugate()).real, growth, x_sum
+
+
+# The scores.
+
+
+@inner
+def _add_product(X: Numbers, rows: Numbers, places: Indices, k: int, out: Numbers) -> None:
+    """out += X[: len(out), :k] @ rows[places[:k]], where most of the time goes.
+
+    BLAS would first copy the rows, which takes longer than so thin a product.
+    """
+    count, N = out.shape
+    for i in range(k, k + 4):  # four rows at a time halve the traffic to memory, so pad with zeros
+        places[i] = places[0]
+        for v in range(count):
+            X[v, i] = 0
+    for start in range(0, N, TILE):
+        tile = range(np.uint64(start), np.uint64(min(start + TILE, N)))  # unsigned, to vectorise
+        for i in range(0, k, 4):
+            p, q, r, s = places[i], places[i + 1], places[i + 2], places[i + 3]
+            for v in range(count):
+                a, b, c, d = X[v, i], X[v, i + 1], X[v, i + 2], X[v, i + 3]
+                for j in tile:
+                    out[v, j] += a * rows[p, j] + b * rows[q, j] + c * rows[r, j] + d * rows[s, j]
+
+
+@inner
+def _correlate(vectors: Numbers, A: Numbers, places: Indices, out: Numbers) -> None:
+    """Put the rough scores of a few conjugated vectors in `out`, with one pass over A."""
+    for m in range(len(A)):
+        places[m] = m
+    for v in range(len(out)):
+        for j in range(out.shape[1]):
+            out[v, j] = 0
+    _add_product(vectors, A, places, len(A), out)
+
+
+@inner
+def _best(scores: Numbers, support: Indices, k: int, doubt: float) -> tuple[int, float, int]:
+    """The best atom outside support[:k], its rough score, and how many are within `doubt` of it."""
+    for i in range(k):
+        scores[0, support[i]] = 0
+    bits = np.int32(0)
+    for j in range(scores.shape[1]):  # floats order as their bits do, and only that vectorises
+        bits = max(bits, np.float32(_square(scores[0, j])).view(np.int32))
+    top = math.sqrt(np.int32(bits).view(np.float32))
+    least, last, count = np.float32(max(top - doubt, 0.0) ** 2), np.int32(0), np.int32(0)
+    for j in range(scores.shape[1]):
+        reaches = np.int32(_square(scores[0, j]) >= least)
+        last, count = max(last, np.int32(j * reaches)), np.int32(count + reaches)
+    return np.intp(last), np.float64(top), np.intp(count)
+
+
+@inner
+def _settle(
     A: Numbers,
     weights: Floats,
-    atom: int,
-    y: Numbers,
-    k: int,
-    atoms: Numbers,
-    W: Numbers,
-    x: Numbers,
-    products: Numbers,
-) -> tuple[float, float]:
-    """Extend `atoms`, W and x by an atom. Returns the fall in |residual|², and |W's new row|²."""
-    row, weight, score = W[k], weights[atom], 0.0
-    for m in range(len(y)):
-        atoms[k, m] = entry = A[m, atom] * weight
-        score += entry.conjugate() * y[m]
-    x[k] = 0
-    for i in range(k + 1):
-        products[i], row[i] = _overlap(atoms, i, atoms, k), 0
-        score -= products[i].conjugate() * x[i]
-    # The atom's squared distance from the span. `row` gets its coefficients on the others.
-    pivot = products[k].real - _add_solution(W, products, k, row)
-    if not pivot * MAX_GROWTH > 1:
-        return 0.0, math.inf
-    row[k] = -1
-    step, scale, growth = score / pivot, -1 / math.sqrt(pivot), 0.0
-    for i in range(k + 1):
-        x[i] -= step * row[i]
-        row[i] = scale * row[i].conjugate()
-        growth += _square(row[i])
-    return (step * score.conjugate()).real, growth
-
-
-# The scores, in single precision and conjugated, so that A never has to be.
+    residual: Numbers,
+    scores: Numbers,
+    taken: Indices,
+    level: float,
+    y_norm: float,
+) -> tuple[int, float]:
+    """The atom to select among those whose rough scores reach the level, and the top score."""
+    atom, top, least = 0, 0.0, max(level, 0.0) ** 2
+    for j in range(len(weights) - 1, -1, -1):  # downwards, so that the lowest of a tie comes last
+        if _square(scores[0, j]) >= least and j not in taken:
+            total = 0.0
+            for m in range(len(residual)):
+                total += (A[m, j] * weights[j]).conjugate() * residual[m]
+            top = max(top, abs(total))
+            if abs(total) >= tie_level(top, y_norm):
+                atom = j
+    return atom, top
 
 
 @inner
-def _subtract(
-    bases: Numbers, b: int, x: Numbers, rows: Numbers, slots: Indices, k: int, out: Numbers
-) -> None:
-    """out = bases[b] - x @ rows[slots], over the first k. Much of a batch's time is spent here."""
-    for i in range(k, k + 4):  # four rows at a time halve the traffic to memory, so pad with zeros
-        x[i], slots[i] = 0, slots[0] if k else 0  # any finite row will do
-    for i in range(0, k or 1, 4):
-        p, q, r, s = slots[i], slots[i + 1], slots[i + 2], slots[i + 3]
-        xp, xq, xr, xs = x[i], x[i + 1], x[i + 2], x[i + 3]
-        for j in range(len(out)):
-            change = xp * rows[p, j] + xq * rows[q, j] + xr * rows[r, j] + xs * rows[s, j]
-            out[j] = (out[j] if i else bases[b, j]) - change
-
-
-@inner
-def _peak(scores: Numbers) -> float:
-    """The largest |score|. Floats order as their bits do, and only that loop vectorises."""
-    bits = np.int32(0)
-    for j in range(len(scores)):
-        bits = max(bits, np.float32(_square(scores[j])).view(np.int32))
-    return math.sqrt(np.int32(bits).view(np.float32))
-
-
-@inner
-def _reaching(scores: Numbers, level: float) -> tuple[int, int]:
-    """The last position where |score| reaches the level, and how many do."""
-    least, last, count = np.float32(max(level, 0.0) ** 2), np.int32(0), np.int32(0)
-    for j in range(len(scores)):
-        reaches = np.int32(_square(scores[j]) >= least)
-        last, count = max(last, np.int32(j * reaches)), np.int32(count + reaches)
-    return int(last), int(count)
-
-
-@inner
-def _shortlist(
-    scores: Numbers, support: Indices, k: int, wanted: int, doubt: float, out: Indices
-) -> tuple[int, float, bool]:
-    """List the atoms that may be among the `wanted` best, if differences of `doubt` mean nothing.
-
-    Returns their number, the top score, and whether they are clearly the best and in order.
-    Otherwise they are listed by index.
-    """
-    for i in range(k):
-        scores[support[i]] = 0
-    top, peak, clear = 0.0, 0.0, True
-    for i in range(wanted):
-        peak = _peak(scores)
-        out[i], rivals = _reaching(scores, peak - doubt)
-        scores[out[i]], top, clear = 0, max(top, peak), clear and rivals == 1
-    if clear:
-        return wanted, top, True
-    for i in range(wanted):
-        scores[out[i]] = 2 * top
-    for i in range(k):
-        scores[support[i]] = np.nan  # which reaches no level
-    least, found = max(peak - 2 * doubt, 0.0) ** 2, 0
-    for j in range(len(out)):
-        out[found] = j
-        found += _square(scores[j]) >= least
-    return found, top, False
-
-
-@inner
-def _correlate(gram: GramRows, vectors: Numbers, count: int, out: Numbers, first: int) -> None:
-    """Put the scores of a few conjugated vectors in out[first:], with one pass over A.
-
-    BLAS would first copy A into a layout of its own, which takes longer than so thin a product.
-    """
-    A, width = gram.A, out.shape[1]
-    for start in range(0, width, TILE):
-        tile = range(np.uint64(start), np.uint64(min(start + TILE, width)))  # unsigned vectorises
-        for i in range(count):
-            for j in tile:
-                out[first + i, j] = 0
-        for m in range(0, len(A), 4):
-            for i in range(count):
-                p, q, r, s = vectors[i, m], vectors[i, m + 1], vectors[i, m + 2], vectors[i, m + 3]
-                for j in tile:
-                    total = p * A[m, j] + q * A[m + 1, j] + r * A[m + 2, j] + s * A[m + 3, j]
-                    out[first + i, j] += total
-
-
-@inner
-def _rebase(gram: GramRows, residual: Numbers, vectors: Numbers, bases: Numbers, b: int) -> None:
-    for m in range(residual.shape[1]):
-        vectors[0, m] = residual[0, m].conjugate()
-    _correlate(gram, vectors, len(residual), bases, b)
-
-
-@inner
-def _fetch(
-    gram: GramRows, used: int, support: Indices, k: int, scores: Numbers, vectors: Numbers
+def _choose_rows(
+    gram: Gram, used: int, support: Indices, k: int, scores: Numbers, out: Numbers
 ) -> int:
-    """Compute the Gram rows that the support lacks, and those of the atoms that last scored best.
+    """Give slots to atoms of the support that lack one, and then to those that last scored best.
 
-    They are the likeliest to be needed next. Returns the new number of slots in use.
+    They are the likeliest to come next. `out` gets the atoms, conjugated. Returns their number.
     """
-    slots, to_come, count = gram.slots, len(support) - k, 0
-    spare = len(gram.rows) - used - to_come  # each atom to come must find a slot
-    most = min(ROWS_PER_PASS, spare, 1 + to_come)
-    for i in range(k + most):
+    A, rows, slots = gram
+    count, may_guess = 0, used + len(out) + len(support) <= len(rows)
+    for i in range(k + len(out) * may_guess):
         atom, best = support[i if i < k else 0], -1.0
-        if i >= k and count < most:
-            for j in range(len(slots)):
-                if _square(scores[j]) > best and slots[j] < 0:
-                    atom, best = j, _square(scores[j])
-        if slots[atom] < 0:
+        for j in range(len(slots) if i >= k and count < len(out) else 0):
+            if _square(scores[0, j]) > best and slots[j] < 0:
+                atom, best = j, _square(scores[0, j])
+        if slots[atom] < 0 and count < len(out):
             slots[atom] = used + count
-            for m in range(vectors.shape[1]):
-                vectors[count, m] = gram.A[m, atom].conjugate()
+            for m in range(len(A)):
+                out[count, m] = A[m, atom].conjugate()
             count += 1
-    _correlate(gram, vectors, count, gram.rows, used)
-    return used + count
-
-
-@inner
-def _forget(gram: GramRows) -> int:
-    """Free the slots that are not kept, and return the number still in use."""
-    used = 0
-    for j in range(len(gram.slots)):
-        if gram.slots[j] >= gram.kept:
-            gram.slots[j] = -1
-        used += gram.slots[j] >= 0
-    return used
+    return count

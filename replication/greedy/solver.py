@@ -19,7 +19,6 @@ from threadpoolctl import threadpool_limits
 
 from replication import checks
 from replication.checks import Floats, Numbers
-from replication.compiled import WORK_PER_CALL
 from replication.greedy import general_route
 from replication.greedy.array_route import ArrayRoute
 from replication.greedy.kernels import REASONS, UNFINISHED, Rule, Runs
@@ -30,6 +29,7 @@ from replication.numerics import TINY, magnitude
 from replication.seeds import generator
 
 Summary = TypeVar("Summary")
+UNHEARD = 2**33  # multiplications, at most, before Ctrl-C is heard: about a second
 
 
 def ommp(
@@ -128,9 +128,9 @@ def ommp_batch(
     Notes
     -----
     On an array, the signals share its Gram matrix (4 N² bytes, or twice that if complex) if there
-    are enough of them to pay for it. If it does not fit in half of the free memory, part of it is
-    kept. A small operator is stored as an array. On a sparse matrix or a large operator, each
-    signal costs as much as in `ommp`.
+    are enough of them to pay for it. A small operator is stored as an array. Each signal costs as
+    much as in `ommp` on a sparse matrix or a large operator, or if the Gram matrix does not fit in
+    half of the free memory.
     """
     matrix = as_matrix(A)
     Y = checks.signals(Y, "Y", matrix.shape[0], 2, finite=False)
@@ -197,9 +197,7 @@ class _Solver:
         chunk = max(1, min(1024, 2**20 // max(M, N), -(-count // workers)))
         starts, cancelled = range(0, count, chunk), np.zeros(1, np.intp)
         if array is not None:
-            # A large batch repays a copy in which each column is contiguous.
-            array = array.astype(self.dtype, "F" if count * self.limit > N else "K", copy=False)
-            compiled = ArrayRoute(array, self.weights, self.limit, count, workers)
+            compiled = ArrayRoute(np.asarray(array, self.dtype), self.weights, self.limit, count)
 
         def solve(start: int) -> Summary:
             runs = self._unsolved(slice(start, start + chunk))
@@ -212,7 +210,7 @@ class _Solver:
             return summarise(runs)
 
         # The Python loop gains little from threads, and an operator may not be safe in them.
-        if array is None or (workers == 1 and chunk * self.limit * M * N < 16 * WORK_PER_CALL):
+        if array is None or (workers == 1 and chunk * self.limit * M * N <= UNHEARD):
             return list(map(solve, starts))
         # Compiled code is deaf to Ctrl-C, so long work runs in threads while this one listens.
         one_blas_thread = threadpool_limits(1) if workers > 1 else nullcontext()

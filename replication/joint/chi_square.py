@@ -11,7 +11,7 @@ from replication.compiled import kernel
 NODES = 16  # evaluated together, so that the product over the weights vectorises
 
 
-@kernel(reorder=True)
+@kernel
 def upper_tail(weights: Floats, t: float, negligible: float) -> float:
     """P(sum_j weights[j] Z_j**2 > t) for independent standard normal Z_j, to about six digits.
 
@@ -55,7 +55,7 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
     return math.nan
 
 
-@kernel(reorder=True)
+@kernel
 def _saddle_point(weights: Floats, t: float) -> tuple[float, Floats, float, float]:
     """Roughly the c that minimises M(c) exp(-ct) / |c|, with the sign of t less the mean.
 
@@ -86,7 +86,7 @@ def _saddle_point(weights: Floats, t: float) -> tuple[float, Floats, float, floa
     return c, rates, first, second
 
 
-@kernel(reorder=True)
+@kernel
 def _log_product(rates: Floats, c: float) -> float:
     """The logarithm of the product of 1 + c rate, which is M(c)^2."""
     total, product = 0.0, 1.0

@@ -61,7 +61,7 @@ def _sum_of_squares(Phi: Floats, Y: Floats) -> Floats:
     return total
 
 
-@kernel(reorder=True)
+@kernel
 def _add_squared_proxies(Phi: Floats, Y: Floats, total: Floats) -> None:
     n, m, d = Phi.shape
     proxy = np.zeros(d)
@@ -76,7 +76,7 @@ def _add_squared_proxies(Phi: Floats, Y: Floats, total: Floats) -> None:
             proxy[i] = 0.0
 
 
-@kernel(reorder=True)
+@kernel
 def _add_by_columns(Phi: Floats, Y: Floats, total: Floats) -> None:
     """The same sums from the transposes, Phi (d, m, n) and Y (m, n), without reordering memory."""
     d, m, n = Phi.shape

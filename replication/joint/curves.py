@@ -146,7 +146,7 @@ def _recovers(estimator: Estimator, problem: Problem, n: int) -> bool:
     return np.array_equal(np.sort(found), problem.support)
 
 
-@kernel(reorder=True)
+@kernel
 def _add_samples(
     rng: np.random.Generator,
     m: float,

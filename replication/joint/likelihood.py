@@ -77,7 +77,7 @@ class Likelihood:
         return sums
 
 
-@kernel(reorder=True)
+@kernel
 def _add_sums(Phi: Floats, Y: Floats, gamma: Floats, noise: float, sums: Floats) -> None:
     """Row by row, factor C_j = L L^T and whiten Phi_j and y_j by L^-1; q and s are then dots."""
     n, m, d = Phi.shape

@@ -21,7 +21,7 @@ def swap_gains(atoms: Floats, Y: Floats, support: Indices, group: int = 1) -> Fl
     return (fits - np.log(determinants)) / 2
 
 
-@kernel(reorder=True)
+@kernel
 def _add_swaps(
     atoms: Floats, Y: Floats, support: Indices, group: int, fits: Floats, determinants: Floats
 ) -> None:

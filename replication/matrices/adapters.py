@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import norm
 
 from replication import checks
-from replication.checks import Indices, Numbers
+from replication.checks import Numbers
 from replication.matrices.columns import column_norms
 from replication.matrices.matrix import Matrix
 from replication.seeds import generator
@@ -35,72 +35,57 @@ def with_gram(A: Any, *, real: bool = False) -> Matrix:
     return matrix
 
 
-class _Dense(Matrix):
-    """Only the solvers call these methods, so they skip the checks."""
+class _Stored(Matrix):
+    """An array or a sparse matrix. Only the solvers call these methods, so they skip the checks."""
 
-    array: Numbers
-
-    def __init__(self, A: ArrayLike) -> None:
-        self.array = checks.array(A, "A", 2, finite=False)
-        if not self.array.flags.forc:  # BLAS would copy it for each product
-            self.array = np.ascontiguousarray(self.array)
-        super().__init__(self.array.shape, self.array.dtype)
-        self.norms = column_norms(self.array)
+    stored: Any
 
     def correlate(self, r: Any) -> Numbers:
         return self._product(self._correlate, r)
 
     def synthesize(self, support: Any, coef: Any) -> Numbers:
-        return self.array[:, support] @ coef
-
-    def columns(self, support: Any) -> Numbers:
-        return self.array[:, support]
+        return self.stored[:, support] @ coef
 
     def gram(self, I: Any, J: Any) -> Numbers:
-        return self.array[:, I].conj().T @ self.array[:, J]
-
-    def _apply(self, x: Numbers) -> Numbers:
-        return self.array @ x
-
-    def _correlate(self, r: Numbers) -> Numbers:
-        return (r.conj() @ self.array).conj()
-
-
-class _Sparse(Matrix):
-    def __init__(self, A: Any) -> None:
-        if A.ndim != 2 or 0 in A.shape:
-            raise ValueError(f"A must be a non-empty 2-D array, but has shape {A.shape}")
-        super().__init__(A.shape, complex if A.dtype.kind == "c" else float)
-        checks.require_memory(64 * sum(A.shape), "the vectors that go with A")
-        self.stored = scipy.sparse.csc_array(A.astype(self.dtype), copy=True)
-        self.stored.sum_duplicates()
-        self.transposed = self.stored.T
-        filled = np.flatnonzero(np.diff(self.stored.indptr))
-        self.norms = np.zeros(A.shape[1])
-        with np.errstate(over="ignore"):
-            sizes = np.abs(self.stored.data)
-            self.norms[filled] = np.hypot.reduceat(sizes, self.stored.indptr[filled])
-        if not np.isfinite(self.norms).all():
-            column = np.isfinite(self.norms).argmin()
-            raise ValueError(f"A must be finite, but its column {column} has no finite norm")
-
-    def columns(self, support: Any) -> Numbers:
-        size = self.dtype.itemsize * self.shape[0] * len(support)
-        checks.require_memory(size, "these columns of A as a dense array")
-        dense = np.zeros((self.shape[0], len(support)), self.dtype, order="F")
-        for position, column in enumerate(support):  # far quicker than SciPy's indexing, for a few
-            entries = slice(*self.stored.indptr[column : column + 2])
-            dense[self.stored.indices[entries], position] = self.stored.data[entries]
-        return dense
+        return self.stored[:, I].conj().T @ self.columns(J)
 
     def _apply(self, x: Numbers) -> Numbers:
         return self.stored @ x
 
     def _correlate(self, r: Numbers) -> Numbers:
-        return (self.transposed @ r.conj()).conj()
+        return (r.conj() @ self.stored).conj()
 
-    def _gram(self, i: Indices, j: Indices) -> Numbers:
-        return self.stored[:, i[:, 0]].conj().T @ self.columns(j[0])
+
+class _Dense(_Stored):
+    def __init__(self, A: ArrayLike) -> None:
+        array = checks.array(A, "A", 2, finite=False)
+        # BLAS would copy a strided array for each product.
+        self.array = self.stored = array if array.flags.forc else np.ascontiguousarray(array)
+        super().__init__(array.shape, array.dtype)
+        self.norms = column_norms(self.stored)
+
+    def columns(self, support: Any) -> Numbers:
+        return self.stored[:, support]
+
+
+class _Sparse(_Stored):
+    def __init__(self, A: Any) -> None:
+        if A.ndim != 2 or 0 in A.shape:
+            raise ValueError(f"A must be a non-empty 2-D array, but has shape {A.shape}")
+        super().__init__(A.shape, complex if A.dtype.kind == "c" else float)
+        self.stored = scipy.sparse.csc_array(A.astype(self.dtype))  # a copy
+        self.stored.sum_duplicates()
+        filled, self.norms = np.flatnonzero(np.diff(self.stored.indptr)), np.zeros(A.shape[1])
+        with np.errstate(over="ignore"):
+            sizes = np.abs(self.stored.data)
+            self.norms[filled] = np.hypot.reduceat(sizes, self.stored.indptr[filled])
+        if not (finite := np.isfinite(self.norms)).all():
+            raise ValueError(
+                f"A must be finite, but its column {finite.argmin()} has no finite norm"
+            )
+
+    def columns(self, support: Any) -> Numbers:
+        return checks.array(self.stored[:, support], "A", 2, finite=False)
 
 
 class _Operator(Matrix):
@@ -108,7 +93,6 @@ class _Operator(Matrix):
 
     def __init__(self, A: Any) -> None:
         M, N = (checks.integer(side, "each side of A") for side in A.shape)
-        checks.require_memory(64 * (M + N), "the vectors that go with A")
         super().__init__((M, N), np.result_type(getattr(A, "dtype", None), float))
         self.operator = A
         self._test_adjoint()

@@ -55,7 +55,7 @@ class SubsetSearch:
         return work
 
 
-@kernel(reorder=True)
+@kernel
 def _advance(
     gram: Numbers, sign: float, known: Floats, stack: _Stack, d: int, level: float, max_work: float
 ) -> tuple[int, int, float]:

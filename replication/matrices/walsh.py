@@ -11,7 +11,7 @@ def entries(i: Indices, j: Indices) -> Floats:
     return 1.0 - 2.0 * (np.bitwise_count(i & j) & 1).astype(np.float64)
 
 
-@kernel()
+@kernel
 def transform(x: Floats) -> None:
     """Replace the contiguous x, whose length is a power of two, by H @ x."""
     step = 1

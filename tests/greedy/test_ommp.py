@@ -82,8 +82,8 @@ def test_matrix_free_runs_match_the_literal_algorithm(family, s, rule):
 
 @pytest.fixture(params=["QR", "Cholesky"])
 def either_fit(request, monkeypatch):
-    if request.param == "Cholesky":
-        monkeypatch.setattr(general_route, "LARGE_Q", -1)
+    if request.param == "QR":
+        monkeypatch.setattr(general_route, "CholeskyFit", general_route.QRFit)
 
 
 @pytest.mark.usefixtures("either_fit")
@@ -116,16 +116,26 @@ def test_one_atom_a_step_is_scikit_learns_omp(ours, theirs):
 
 
 @pytest.mark.usefixtures("without_qr")
-@pytest.mark.parametrize("rows", [0, 100, 5000])
+@pytest.mark.parametrize("spare", [0, 10**9])
 @pytest.mark.parametrize("rule", [{"max_iter": 28}, {"s": 3, "l2": 0.3}], ids=str)
-def test_a_batch_keeps_as_much_of_the_gram_matrix_as_memory_allows(monkeypatch, rule, rows):
+def test_a_batch_builds_the_gram_matrix_only_if_memory_allows(monkeypatch, rule, spare):
     A, Y = problem(30, 4500, 60, noise=1.0)
     held, pursue = [], array_route.pursue
-    monkeypatch.setattr(array_route, "spare_memory", lambda: 2 * rows * 4 * 4500)
+    monkeypatch.setattr(array_route, "spare_memory", lambda: spare)
     monkeypatch.setattr(array_route, "pursue", lambda *a: held.append(len(a[4].rows)) or pursue(*a))
     batch = ommp_batch(A, Y, **rule)
-    assert min(rows, 4000) <= max(held) <= rows + 120
+    assert max(held) == 4500 if spare else max(held) < 100
     assert_batch_holds(batch, [literal.ommp(A, y, **rule) for y in Y.T])
+
+
+@pytest.mark.usefixtures("without_qr")
+@pytest.mark.parametrize("s", [1, 2])
+@pytest.mark.parametrize("B", [1, 60])
+def test_coefficients_that_span_ten_orders_are_selected_as_in_double_precision(B, s):
+    A, _ = problem(60, 200, 1)
+    X = np.random.default_rng(1).permuted(np.tile(0.3 ** np.arange(200), (B, 1)), axis=1)
+    batch = ommp_batch(A, A @ X.T, s=s, max_iter=18 // s)
+    assert_batch_holds(batch, [literal.ommp(A, A @ x, s=s, max_iter=18 // s) for x in X])
 
 
 @pytest.mark.parametrize("B", [3, 2500])
