@@ -3,7 +3,6 @@
 The names below load on first use, so that the command line starts without NumPy or numba.
 """
 
-# ruff: noqa: F401 (the imports are for editors and type checkers)
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

@@ -8,7 +8,7 @@ from numba.extending import register_jitable
 
 # Sums may run in any order, so that they vectorise. NaN and infinity keep their meaning.
 _REORDER = {"reassoc", "contract", "nsz", "arcp"}
-_OPTIONS = {"error_model": "numpy", "fastmath": _REORDER, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": _REORDER, "no_cfunc_wrapper": True}
 # Arithmetic steps between returns to Python, which is where Ctrl-C is noticed.
 WORK_PER_CALL = 2**26
 
@@ -26,5 +26,6 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 # A kernel's helpers compile sooner than kernels. Python can call a `shared` one, uncompiled.
-inner = njit(no_cpython_wrapper=True, **_OPTIONS)
+_WITHOUT_WRAPPER: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+inner = njit(**_WITHOUT_WRAPPER)
 shared = register_jitable(**_OPTIONS)

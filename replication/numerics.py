@@ -28,12 +28,20 @@ def all_between(values: Floats, low: float, high: float) -> bool:
     return bool(low < values[values.argmin()] and values[values.argmax()] < high)
 
 
+def first_largest(scores: Floats) -> int:
+    """The index of the largest score."""
+    return int(np.argmax(scores >= _tie_range(scores[scores.argmax()])[0]))
+
+
 def largest(scores: Floats, count: int) -> Indices:
     """The sorted indices of the `count` largest scores."""
     if count == 0:
         return np.arange(0)
-    last = scores.max() if count == 1 else np.partition(scores, -count)[-count]
-    margin = TIE * abs(last) if np.isfinite(last) else 0.0
-    above = np.flatnonzero(scores > last + margin)
-    tied = np.flatnonzero((scores >= last - margin) & (scores <= last + margin))
-    return np.sort(np.concatenate([above, tied[: count - len(above)]]))
+    low, high = _tie_range(np.partition(scores, -count)[-count])
+    reaching = np.flatnonzero(scores >= low)
+    is_tied = scores[reaching] <= high
+    return reaching[~is_tied | (is_tied.cumsum() <= count - len(reaching) + is_tied.sum())]
+
+
+def _tie_range(score: float) -> tuple[float, float]:
+    return min(score * (1 - TIE), score * (1 + TIE)), max(score * (1 - TIE), score * (1 + TIE))

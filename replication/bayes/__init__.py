@@ -2,5 +2,3 @@
 
 from replication.bayes.estimate import MapEstimate, map_cost, map_support
 from replication.bayes.model import Draw, Model
-
-__all__ = ["Draw", "MapEstimate", "Model", "map_cost", "map_support"]

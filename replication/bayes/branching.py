@@ -34,8 +34,7 @@ def prove(problem: MapProblem, best: Fit) -> tuple[Fit, bool]:
     """The best support found, and whether the search proved that none within the cap is better."""
     if problem.cap == 0:
         return best, True
-    screened = screen(problem, best)
-    kept, free, floor = screened.kept, screened.free, screened.floor
+    kept, free, floor = screen(problem, best)
     n, max_depth = len(free), min(problem.cap - len(kept), len(free))
     if max_depth == 0:
         return best, True

@@ -5,7 +5,7 @@ import numpy as np
 from replication.bayes.problem import SAME_VALUE, Fit, MapProblem
 from replication.checks import Floats, Indices
 from replication.matrices.budget import BLAS_SPEED, GRACE
-from replication.numerics import EPS, largest
+from replication.numerics import EPS, first_largest, largest
 
 POOL = 128  # outside columns weighed in one round, or as many as the support has
 
@@ -66,7 +66,7 @@ def _add(
     for k in range(len(S), len(S) + room):
         change = problem.change(energy, correlation)
         change[added] = np.inf
-        j = _first_least(change)
+        j = first_largest(-change)
         if change[j] > -SAME_VALUE - noise * bool(added):  # a small gain waits for a fresh residual
             break
         added.append(j)
@@ -90,21 +90,17 @@ def _drop_or_swap(
     own = np.where(pivots > 1.001, pivots - 1, np.minimum(own, 0.001))
     drop = -problem.change(own, pivots * fit.offset + m * own)
     if drop.min() < -SAME_VALUE:
-        return np.delete(S, len(S) - 1 - _first_least(drop[::-1]))
+        return np.delete(S, len(S) - 1 - first_largest(-drop[::-1]))
     V = W.T @ rows
     swap = drop[:, None] + problem.change(
         energy + V**2 * pivots[:, None], correlation + V * (pivots * (m + fit.offset))[:, None]
     )
     if swap.min(initial=0) >= -SAME_VALUE:
         return S
-    leaving, entering = divmod(_first_least(swap.ravel()), len(pool))
+    leaving, entering = divmod(first_largest(-swap.ravel()), len(pool))
     return np.append(np.delete(S, leaving), pool[entering])
 
 
 def _remainder(energy: Floats, whole: Floats) -> Floats:
     """Keep a difference of energies above its own rounding error."""
     return np.maximum(energy, 16 * EPS * whole)
-
-
-def _first_least(values: Floats) -> int:
-    return int(largest(-values, 1)[0])

@@ -10,8 +10,6 @@ and determinants obey Hadamard's inequality, so the rival's value exceeds that o
 A column whose term outweighs all the negative terms together is settled.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from replication.bayes.problem import Fit, MapProblem
@@ -23,17 +21,11 @@ MAX_COLUMNS = 4096  # the largest Gram matrix that a proof may form
 SLACK = 1e-6  # keeps rounding errors on the safe side
 
 
-@dataclass(frozen=True)
-class Screened:
-    """Any better support holds `kept`, and otherwise only `free` columns. It obeys `floor`."""
+def screen(problem: MapProblem, fit: Fit) -> tuple[Indices, Indices, float]:
+    """The columns that any better support keeps, the others that it may use, and their floor.
 
-    kept: Indices
-    free: Indices
-    floor: float
-
-
-def screen(problem: MapProblem, fit: Fit) -> Screened:
-    """Settle what the floor allows, raise the floor on the columns that remain, and repeat."""
+    Settle what the floor allows, raise the floor on the columns that remain, and repeat.
+    """
     S, correlation = fit.support, problem.correlate(fit)
     outside = np.ones(problem.N, bool)
     outside[S] = False
@@ -46,7 +38,7 @@ def screen(problem: MapProblem, fit: Fit) -> Screened:
         kept, free = np.append(kept, free[~(undecided | outside[free])]), free[undecided]
         higher = _measured_floor(problem, np.concatenate([kept, free]), len(S)) if len(free) else 0
         if higher <= 1.01 * floor:
-            return Screened(kept, free, floor)
+            return kept, free, floor
         floor = higher
 
 
@@ -81,16 +73,18 @@ def _certified_floor(problem: MapProblem, fit: Fit, correlation: Floats) -> floa
     rank = -others * (2 * problem.mean + others)  # as -|m + b|, but a huge m cannot round b away
     top = np.argpartition(rank, most - 1)[:most]
     strongest = others[top[np.argsort(rank[top])]]
-    for added in range(most, -1, -1):
-        floor = problem.gain**2 * max(0.0, 1 - problem.A.delta(max(1, size + added)))
-        adds = problem.change(floor, strongest[:added])
+    while True:  # fewer additions give a higher floor, which may rule out more of them
+        floor = problem.gain**2 * max(0.0, 1 - problem.A.delta(max(1, size + most)))
+        adds = np.append(0, problem.change(floor, strongest[:most]))
         drops, doubt = _drop_terms(problem, fit, correlation, floor)
-        forced, optional = np.split(np.sort(drops), [max(0, size + added - problem.cap)])
-        least = adds.sum() + forced.sum() + np.minimum(optional, 0).sum() - doubt
-        possible = least <= SLACK * (1 + np.abs(adds).sum())
-        if possible or not problem.afford(30_000 + 50 * (most + size)):
-            break
-    return floor
+        # For each number added: take every drop that gains, and the cheapest that the cap forces.
+        forced = np.maximum(size + np.arange(most + 1) - problem.cap, 0)
+        losses = np.append(0, np.sort(np.maximum(drops, 0))).cumsum()[forced]
+        least = adds.cumsum() + np.minimum(drops, 0).sum() + losses - doubt
+        possible = np.flatnonzero(least <= SLACK * (1 + np.abs(adds).cumsum()))[-1]
+        if possible == most or not problem.afford(30_000 + 50 * (most + size)):
+            return floor
+        most = int(possible)
 
 
 def _measured_floor(problem: MapProblem, columns: Indices, size: int) -> float:

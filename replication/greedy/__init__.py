@@ -2,5 +2,3 @@
 
 from replication.greedy.results import BatchPursuit, Pursuit
 from replication.greedy.solver import ommp, ommp_batch
-
-__all__ = ["BatchPursuit", "Pursuit", "ommp", "ommp_batch"]

@@ -17,18 +17,15 @@ class ArrayRoute:
     """
 
     def __init__(self, A: Numbers, weights: Floats, limit: int, count: int) -> None:
-        N, single = A.shape[1], np.complex64 if A.dtype.kind == "c" else np.float32
+        self.weights, self.limit, N = weights, limit, len(weights)
         # A large batch repays a copy in which each column is contiguous.
         self.A = np.asarray(A, order="F" if count * limit > N else "K").view()
         self.A.flags.writeable = False  # or numba would compile each kind of array anew
-        self.rough_A = np.empty(A.shape, single)
+        self.rough_A = np.empty(A.shape, np.complex64 if A.dtype.kind == "c" else np.float32)
         _scale_columns(self.A, weights, self.rough_A)
         size = N * N * self.rough_A.itemsize
-        pays = count * min(limit, 16) > N / 8
-        self.whole = (
-            self._whole_gram() if pays and (size < 2**26 or 2 * size < spare_memory()) else None
-        )
-        self.weights, self.limit = weights, limit
+        pays = count * min(limit, 16) > N / 8 and (size < 2**26 or 2 * size < spare_memory())
+        self.whole = self._whole_gram() if pays else None
 
     def solve(self, rule: Rule, runs: Runs, cancelled: Indices) -> None:
         """Run these signals, until `cancelled[0]` is set."""
@@ -40,7 +37,7 @@ class ArrayRoute:
         pursue(rule, runs, self.A, self.weights, gram, bases, cancelled)
 
     def _whole_gram(self) -> Gram:
-        atoms, N = self.rough_A, self.rough_A.shape[1]
+        atoms, N = self.rough_A, len(self.weights)
         # Each row starts on a cache line, since a load that straddles two is slower.
         buffer = np.empty(N * (N + -N % 16) + 16, atoms.dtype)
         rows = buffer[-buffer.ctypes.data % 64 // atoms.itemsize :][: len(buffer) - 16].reshape(

@@ -9,7 +9,7 @@ import math
 from contextlib import suppress
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
+from scipy.linalg.blas import dtpsv, ztpsv
 
 from replication import checks
 from replication.checks import Floats, Indices, Numbers
@@ -81,7 +81,7 @@ class _Fit:
 
     def _solve(self, right: Numbers, adjoint: bool = False) -> Numbers:
         """The z with R z = right, or with R* z = right."""
-        solve = get_blas_funcs("tpsv", [self.R])
+        solve = ztpsv if self.R.dtype.kind == "c" else dtpsv
         return solve(len(right), self.R, right, trans=2 * adjoint) if len(right) else right
 
     def _misfit(self) -> Numbers:

@@ -119,7 +119,7 @@ def pursue(
 
     for b in range(len(signals)):
         y, scale, support, x = signals[b], scales[b], supports[b], xs[b]
-        iteration = k = used = np.intp(0)
+        iteration = k = used = 0 * b  # a literal 0 would have each helper compiled twice
         y_norm = norm = measured = base_norm = _residual(y, x, atoms, k)
         growth, noise, drift = 1.0, round_off(y_norm, 0.0), 0.0
         for j in range(N):
@@ -310,7 +310,7 @@ def _best(scores: Numbers, support: Indices, k: int, doubt: float) -> tuple[int,
     for j in range(scores.shape[1]):
         reaches = np.int32(_square(scores[0, j]) >= least)
         last, count = max(last, np.int32(j * reaches)), np.int32(count + reaches)
-    return np.intp(last), np.float64(top), np.intp(count)
+    return int(last), float(top), int(count)
 
 
 @inner

@@ -13,25 +13,3 @@ from replication.joint.iterative import (
 from replication.joint.model import Problem, draw_problem
 from replication.joint.search import ml_support
 from replication.joint.threshold import predicted_n50
-
-__all__ = [
-    "Problem",
-    "RecoveryCurve",
-    "closed_form_scores",
-    "closed_form_support",
-    "crossing",
-    "draw_problem",
-    "expected_kl",
-    "fano_samples",
-    "ml_support",
-    "msbl_iterates",
-    "msbl_support",
-    "n0",
-    "n_lower",
-    "n_upper",
-    "predicted_n50",
-    "recovery_curve",
-    "scoring_iterates",
-    "scoring_support",
-    "top_k",
-]

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from replication.checks import Floats
-from replication.compiled import kernel
+from replication.compiled import inner, kernel
 
 NODES = 16  # evaluated together, so that the product over the weights vectorises
 
@@ -23,14 +23,23 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
     """
     if t <= 0:
         return 1.0
-    c, rates, first, second = _saddle_point(weights, t)
-    log_chernoff = 0.5 * _log_product(rates, c) - c * t
+    bits = np.int64(0)
+    for j in range(len(weights)):  # floats order as their bits do, and only that vectorises
+        bits = max(bits, np.float64(weights[j]).view(np.int64))
+    limit = 0.5 / np.int64(bits).view(np.float64)  # M's first singularity
+    c, rates, first, second = _saddle_point(weights, t, limit)
+    log_chernoff = -c * t
+    for start in range(0, len(weights), 32):  # M(c)^2 is the product of 1 + c rate
+        product = 1.0
+        for j in range(np.uint64(start), np.uint64(min(start + 32, len(weights)))):
+            product *= 1 + c * rates[j]
+        log_chernoff += 0.5 * math.log(min(product, 1e300))  # beyond that the tail is nothing
     if log_chernoff < math.log(negligible):
         return 0.0 if c > 0 else 1.0
 
     # The path is s = c + z, z = iu + bend u^2. The step resolves the peak and both singularities.
     bend = second / (3 * first)
-    step = min(0.7 / math.sqrt(second), 0.3 * abs(c), 0.35 / rates.max())
+    step = min(0.7 / math.sqrt(second), 0.3 * abs(c), 0.35 * (limit - c))
     x, y, share = np.empty(NODES), np.empty(NODES), np.empty(NODES)
     real, imag = np.empty(NODES), np.empty(NODES)
     total, previous = 0.0, 1.0 + 0.0j
@@ -39,10 +48,13 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
             u = step * (start + a + 0.5)
             share[a] = math.exp(2 * bend * u**2 * t / len(rates))  # keeps the product in range
             x[a], y[a], real[a], imag[a] = share[a] * bend * u**2, share[a] * u, 1.0, 0.0
-        for rate in rates:  # (M(c) / M(s))^2 is the product of 1 - rate z
+        for j in range(0, len(rates), 4):  # (M(c) / M(s))^2 is the product of 1 - rate z
             for a in range(len(x)):
-                p, q = share[a] - rate * x[a], rate * y[a]
-                real[a], imag[a] = real[a] * p + imag[a] * q, imag[a] * p - real[a] * q
+                re, im = real[a], imag[a]
+                for i in range(4):
+                    p, q = share[a] - rates[j + i] * x[a], rates[j + i] * y[a]
+                    re, im = re * p + im * q, im * p - re * q
+                real[a], imag[a] = re, im
         for a in range(len(x)):
             u = step * (start + a + 0.5)
             ratio = cmath.exp(-1j * u * t) / cmath.sqrt(complex(real[a], imag[a]))
@@ -55,27 +67,27 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
     return math.nan
 
 
-@kernel
-def _saddle_point(weights: Floats, t: float) -> tuple[float, Floats, float, float]:
+@inner
+def _saddle_point(weights: Floats, t: float, limit: float) -> tuple[float, Floats, float, float]:
     """Roughly the c that minimises M(c) exp(-ct) / |c|, with the sign of t less the mean.
 
-    Also returns the rates 2w / (1 - 2cw) and the first two derivatives of log M at c.
+    Also returns the rates 2w / (1 - 2cw), padded with zeros to a multiple of four, and the first
+    two derivatives of log M at c.
     """
     mean = variance = 0.0
     for j in range(len(weights)):
         mean += weights[j]
         variance += 2 * weights[j] ** 2
-    low, high = (0.0, 0.5 / weights.max()) if t > mean else (-(len(weights) + 2) / t, 0.0)
+    low, high = (0.0, limit) if t > mean else (-(len(weights) + 2) / t, 0.0)
     excess = t - mean  # start from the answer for a normal sum
     c = (excess + math.sqrt(excess**2 + 4 * variance) * (1 if t > mean else -1)) / (2 * variance)
-    rates = np.empty(len(weights))
+    rates = np.zeros(len(weights) + -len(weights) % 4)
     for _ in range(200):
         if not low < c < high:
             c = (low + high) / 2
         first = second = 0.0
         for j in range(len(weights)):
-            rate = 2 * weights[j] / (1 - 2 * c * weights[j])
-            rates[j] = rate
+            rates[j] = rate = 2 * weights[j] / (1 - 2 * c * weights[j])
             first += rate / 2
             second += rate**2 / 2
         slope, curvature = first - t - 1 / c, second + 1 / c**2
@@ -84,14 +96,3 @@ def _saddle_point(weights: Floats, t: float) -> tuple[float, Floats, float, floa
         low, high = (low, c) if slope > 0 else (c, high)
         c -= slope / curvature
     return c, rates, first, second
-
-
-@kernel
-def _log_product(rates: Floats, c: float) -> float:
-    """The logarithm of the product of 1 + c rate, which is M(c)^2."""
-    total, product = 0.0, 1.0
-    for rate in rates:
-        product *= 1 + c * rate
-        if not 1e-100 < product < 1e100:
-            total, product = total + math.log(product), 1.0
-    return total + math.log(product)

@@ -1,10 +1,4 @@
-"""How often an estimator succeeds. The closed form is simulated without drawing the matrices.
-
-For Gaussian matrices that reduction (ours) is exact in distribution. Given a sample, its k proxies
-on the support take O(k) draws. Given the measurements, the d - k scores off the support are
-independent sums of chi-square variables with weights |y_j|^2 / m. So if F is their distribution
-function, recovery succeeds with probability F(lowest score on the support) ** (d - k).
-"""
+"""How often an estimator succeeds, as the number of samples grows."""
 
 import math
 from collections.abc import Callable
@@ -18,8 +12,6 @@ from tqdm import tqdm
 
 from replication import checks
 from replication.checks import Floats, Indices
-from replication.compiled import WORK_PER_CALL, kernel
-from replication.joint.chi_square import upper_tail
 from replication.joint.model import (
     DISTRIBUTIONS,
     Problem,
@@ -27,6 +19,7 @@ from replication.joint.model import (
     check_variances,
     draw_problem,
 )
+from replication.joint.simulator import success_chances
 from replication.seeds import Seed, generator
 
 Estimator = Callable[[Floats, Floats, int], ArrayLike]
@@ -119,19 +112,10 @@ def recovery_curve(
 
     unit = max(variances.max(), noise_var)  # success depends only on ratios of variances
     deviations, noise = np.sqrt(variances / unit), math.sqrt(noise_var / unit * m)
-    weights, lowest = np.empty((2, max(counts)))
-    tails = np.empty((trials, len(counts)))
-    step = max(1, WORK_PER_CALL // (16 * k))  # a draw costs about 16 steps
-    for row in tails:
-        sums = np.zeros(k)
-        for start in range(0, len(weights), step):
-            part = slice(start, start + step)
-            _add_samples(
-                rng, float(m), gaussian, deviations, noise, sums, weights[part], lowest[part]
-            )
-        row[:] = [upper_tail(weights[:n], lowest[n - 1], 1e-7 / d) for n in counts]
-    with np.errstate(divide="ignore"):
-        return RecoveryCurve(np.array(counts), np.exp(float(d - k) * np.log1p(-tails)))
+    chances = [
+        success_chances(rng, d, m, counts, gaussian, deviations, noise) for _ in range(trials)
+    ]
+    return RecoveryCurve(np.array(counts), np.array(chances))
 
 
 def _recovers(estimator: Estimator, problem: Problem, n: int) -> bool:
@@ -144,61 +128,6 @@ def _recovers(estimator: Estimator, problem: Problem, n: int) -> bool:
             f"the estimator's result must be at most k = {k} distinct indices, not {result!r:.60}"
         )
     return np.array_equal(np.sort(found), problem.support)
-
-
-@kernel
-def _add_samples(
-    rng: np.random.Generator,
-    m: float,
-    gaussian: bool,
-    deviations: Floats,
-    noise: float,
-    sums: Floats,
-    weights: Floats,
-    lowest: Floats,
-) -> None:
-    """Add squared proxies to `sums`; record |y|^2 / m and the lowest sum after each sample.
-
-    The noise acts as one more entry of x, of size `noise`, so that y ~ N(0, r^2 I / m) with
-    r^2 = |x|^2 + noise^2. Given q = |y|^2 / r^2, the proxies on the support are normal with
-    mean q x and covariance (|y|^2 / m) (I - x x^T / r^2).
-    """
-    k = len(sums)
-    spherical = gaussian and k > 1 and (deviations == deviations[0]).all()
-    x = deviations.copy()  # Rademacher signs do not change the squares
-    z, squares = np.empty(k), np.empty(k)
-    for j in range(len(weights)):
-        q = 2 * rng.standard_gamma(m / 2) / m
-        along_noise = noise * rng.standard_normal() if noise else 0.0
-        if spherical:
-            # The proxy's direction is uniform, like that of a normal vector. That vector's
-            # length is independent of its direction, and serves as the length of x.
-            length = 0.0
-            for i in range(k):
-                squares[i] = rng.standard_normal() ** 2
-                length += squares[i]
-            energy = length * deviations[0] ** 2
-            weights[j] = (energy + noise**2) * q / m
-            along_x = math.sqrt(energy) * q + math.sqrt(q / m) * along_noise
-            across_x = 2 * rng.standard_gamma((k - 1) / 2) * weights[j]
-            scale = (along_x**2 + across_x) / length
-        else:
-            r2, overlap = noise**2, along_noise
-            for i in range(k):
-                if gaussian:
-                    x[i] = deviations[i] * rng.standard_normal()
-                z[i] = rng.standard_normal()
-                r2 += x[i] ** 2
-                overlap += x[i] * z[i]
-            scale = weights[j] = r2 * q / m
-            shift = q / math.sqrt(scale) - overlap / r2
-            for i in range(k):
-                squares[i] = (shift * x[i] + z[i]) ** 2
-        least = np.inf
-        for i in range(k):
-            sums[i] += scale * squares[i]
-            least = min(least, sums[i])
-        lowest[j] = least
 
 
 def crossing(ns: ArrayLike, probability: ArrayLike, level: float = 0.5) -> float:

@@ -1,6 +1,7 @@
 """Two estimators that refine the coordinates' variances, with one pass over the data a step."""
 
 from collections.abc import Iterator
+from itertools import count, islice
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,14 +33,26 @@ def msbl_support(
     noise_var : float
         Variance of each entry of the noise, in the units of Y squared.
     passes : int
-        Number of iterations.
+        The most iterations. It stops sooner if the k largest variances could not meet the others
+        in the passes that are left, were each to keep its present speed.
 
     Returns
     -------
     (k,) array
         Sorted indices. Ties go to the lowest index, and all-zero data give an empty array.
     """
-    return _support_after(msbl_iterates(Phi, Y, k, noise_var=noise_var), passes, k)
+    passes, iterates = (
+        checks.integer(passes, "passes"),
+        msbl_iterates(Phi, Y, k, noise_var=noise_var),
+    )
+    gamma = next(iterates)
+    for left in range(passes - 2, -1, -1):
+        earlier, gamma = gamma, next(iterates)
+        if left % 4 == 0:  # often enough, since on small problems the test costs as much as a pass
+            top, reach = top_k(gamma, int(k)), left * np.abs(gamma - earlier)
+            if (gamma - reach)[top].min(initial=np.inf) > np.delete(gamma + reach, top).max():
+                break
+    return top_k(gamma, int(k))
 
 
 def scoring_support(
@@ -50,16 +63,9 @@ def scoring_support(
     It needs about as few samples as M-SBL, with far fewer passes over the data. The
     parameters and the result are as in `msbl_support`, but each sample needs its own matrix.
     """
-    return _support_after(scoring_iterates(Phi, Y, noise_var=noise_var), passes, k)
-
-
-def _support_after(iterates: Iterator[Floats], passes: int, k: int) -> Indices:
-    passes = checks.integer(passes, "passes")
-    scores = next(iterates)
-    k = checks.integer(k, "k", 1, len(scores) - 1)
-    for _ in range(passes - 1):
-        scores = next(iterates)
-    return top_k(scores, k)
+    iterates = scoring_iterates(Phi, Y, noise_var=noise_var)
+    scores = next(islice(iterates, checks.integer(passes, "passes") - 1, None))
+    return top_k(scores, checks.integer(k, "k", 1, len(scores) - 1))
 
 
 def msbl_iterates(
@@ -72,12 +78,12 @@ def msbl_iterates(
     data = Likelihood(Phi, Y, noise_var, may_share=True)
     k = checks.integer(k, "k", 1, data.d - 1)
     gamma = np.full(len(data.columns), 1 / data.d)
-    while True:
+    for done in count(1):
         Q, S, _ = data.sums(gamma)
         gamma = gamma * Q / S
         gamma[gamma < 1e-100] = 0.0  # subnormal numbers are slow
         yield _in_place(gamma, data, 0.0)
-        if len(gamma) > k:
+        if len(gamma) > k and done % 4 == 0:
             alive = gamma >= DEAD * np.partition(gamma, -k)[-k]
             if np.count_nonzero(alive) < 0.85 * len(alive):  # enough to pay for the copy
                 data.keep(alive)

@@ -39,7 +39,7 @@ class Likelihood:
         self.Phi = np.divide(Phi, magnitude(Phi, "Phi", axis=(0, 1)), order="C")
         norms = np.sqrt(np.einsum("jai,jai->i", self.Phi, self.Phi) / matrices)
         self.Phi /= np.where(norms, norms, 1)
-        self.columns = np.arange(self.d)
+        self.columns, self.rows = np.arange(self.d), (0,) * m if m <= 3 else ()
         self.keep(norms > 0)
 
         unit = float(magnitude(Y, "Y"))
@@ -73,18 +73,25 @@ class Likelihood:
             sums[:] = (q**2).sum(axis=0), len(self.Y) * s, len(self.Y) * s**2
         elif len(gamma):
             for part in blocks(self.Phi):
-                _add_sums(self.Phi[part], self.Y[part], gamma, noise, sums)
+                _add_sums(self.Phi[part], self.Y[part], gamma, noise, sums, self.rows)
         return sums
 
 
 @kernel
-def _add_sums(Phi: Floats, Y: Floats, gamma: Floats, noise: float, sums: Floats) -> None:
-    """Row by row, factor C_j = L L^T and whiten Phi_j and y_j by L^-1; q and s are then dots."""
-    n, m, d = Phi.shape
+def _add_sums(
+    Phi: Floats, Y: Floats, gamma: Floats, noise: float, sums: Floats, rows: tuple
+) -> None:
+    """Factor each C_j = L L^T, and whiten Phi_j and y_j by L^-1. Then q and s are inner products.
+
+    If m is small, `rows` has that length. numba knows a tuple's length when it compiles, and can
+    then whiten column by column, which is half as fast again as row by row.
+    """
+    n, m, d = len(Phi), len(rows) or Phi.shape[1], Phi.shape[2]
     L, white, white_y = np.empty((m, m)), np.empty((m, d)), np.empty(m)
     row, q, s = np.empty(d), np.zeros(d), np.zeros(d)
     for j in range(n):
         for a in range(m):
+            y = Y[j, a]
             for b in range(a + 1):
                 c = noise if a == b else 0.0
                 for i in range(d):
@@ -93,22 +100,33 @@ def _add_sums(Phi: Floats, Y: Floats, gamma: Floats, noise: float, sums: Floats)
                     c -= L[a, e] * L[b, e]
                 # The diagonal is stored inverted. Only round-off can take it below the noise.
                 L[a, b] = c * L[b, b] if b < a else 1 / math.sqrt(max(c, noise))
+                y = y - L[a, b] * white_y[b] if b < a else y * L[a, a]
+            white_y[a] = y
+        if len(rows):
+            for i in range(d):
+                q_i = s_i = 0.0
+                for a in range(m):
+                    w = Phi[j, a, i]
+                    for b in range(a):
+                        w -= L[a, b] * white[b, i]
+                    white[a, i] = w = w * L[a, a]
+                    q_i, s_i = q_i + w * white_y[a], s_i + w * w
+                sums[0, i] += q_i**2
+                sums[1, i] += s_i
+                sums[2, i] += s_i**2
+            continue
         for a in range(m):
-            y = Y[j, a]
             for i in range(d):
                 row[i] = Phi[j, a, i]
             for b in range(0, a - 1, 2):  # two rows at a time halve the loads and stores
                 first, second = L[a, b], L[a, b + 1]
-                y -= first * white_y[b] + second * white_y[b + 1]
                 for i in range(d):
                     row[i] -= first * white[b, i] + second * white[b + 1, i]
             if a % 2:
                 last = L[a, a - 1]
-                y -= last * white_y[a - 1]
                 for i in range(d):
                     row[i] -= last * white[a - 1, i]
-            scale = L[a, a]
-            white_y[a] = y = y * scale
+            scale, y = L[a, a], white_y[a]
             for i in range(d):
                 white[a, i] = w = row[i] * scale
                 q[i] += w * y

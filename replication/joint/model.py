@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from replication import checks
 from replication.checks import Floats, Indices
+from replication.joint.normals import normals
 from replication.seeds import Seed, generator
 
 DISTRIBUTIONS = ("gaussian", "rademacher")
@@ -63,18 +64,17 @@ def draw_problem(
 
     rng = generator(seed)
     support = np.sort(rng.choice(d, k, replace=False))
-    X = _unit_variance(rng, prior, (n, k)) * deviations
-    Phi = _unit_variance(rng, matrix, (n, m, d))
-    Phi /= math.sqrt(m)
+    X = _draw(rng, prior, (n, k), 1.0) * deviations
+    Phi = _draw(rng, matrix, (n, m, d), 1 / math.sqrt(m))
     Y = np.einsum("jak,jk->ja", Phi[:, :, support], X)
-    Y += math.sqrt(noise_var) * rng.standard_normal((n, m))
+    Y += normals(rng, (n, m), math.sqrt(noise_var))
     return Problem(Phi, Y, support, X)
 
 
-def _unit_variance(rng: np.random.Generator, name: str, shape: tuple[int, ...]) -> Floats:
+def _draw(rng: np.random.Generator, name: str, shape: tuple[int, ...], deviation: float) -> Floats:
     if name == "gaussian":
-        return rng.standard_normal(shape)
-    return np.where(rng.integers(2, size=shape, dtype=bool), 1.0, -1.0)
+        return normals(rng, shape, deviation)
+    return np.where(rng.integers(2, size=shape, dtype=bool), deviation, -deviation)
 
 
 def check_sizes(d: int, k: int, m: int) -> tuple[int, int, int]:

@@ -18,7 +18,8 @@ def swap_gains(atoms: Floats, Y: Floats, support: Indices, group: int = 1) -> Fl
     shape = -(-len(Y) // group), len(support), atoms.shape[2]
     fits, determinants = np.zeros(shape), np.ones(shape)
     _add_swaps(read_only(atoms), read_only(Y), read_only(support), group, fits, determinants)
-    return (fits - np.log(determinants)) / 2
+    fits -= np.log(determinants, out=determinants)
+    return np.multiply(fits, 0.5, out=fits)
 
 
 @kernel

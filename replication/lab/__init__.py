@@ -17,33 +17,3 @@ from replication.lab.page import Page
 from replication.lab.progress import progress
 from replication.lab.sweeps import grid, named, sweep, sweep_table
 from replication.lab.tables import table
-
-__all__ = [
-    "COLORS",
-    "MARKERS",
-    "THEORY",
-    "Estimate",
-    "Ledger",
-    "Page",
-    "always",
-    "bootstrap",
-    "grid",
-    "legend",
-    "look",
-    "mean",
-    "mean_rate",
-    "named",
-    "panels",
-    "premise",
-    "progress",
-    "proportion",
-    "publish",
-    "save_table",
-    "style",
-    "success_curve",
-    "sweep",
-    "sweep_table",
-    "table",
-    "wilson",
-    "within",
-]

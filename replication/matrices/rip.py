@@ -20,7 +20,7 @@ from replication.matrices.rip_search import SubsetSearch
 TOLERANCE = 1e-12  # relative to the largest squared column norm, or to 1 if that is larger
 BLOCK = 2**22  # Gram entries held at once while scanning
 STORED = 2**24  # Gram entries that may always be kept, however small A is
-STARTS = 8  # greedy attempts on each side
+STARTS = 8  # greedy attempts on each side; fewer where so few columns make the search quick
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class _Bracket(Budget):
 
     def grow_witnesses(self, priority: Floats | None = None) -> None:
         """Grow sets from the most promising columns: first the longest and the shortest."""
-        for rank in range(1 if priority is None else min(STARTS, len(priority))):
+        for rank in range(1 if priority is None else min(STARTS, len(priority) // 16)):
             for sign in self.open_sides():
                 if priority is None:
                     self.grow(sign, self.extreme_column(sign), self.order)

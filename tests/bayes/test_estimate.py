@@ -236,7 +236,7 @@ def test_screening_survives_a_residual_that_rounds_to_zero():
     problem = MapProblem(A, [0.0, 2.0], model, 2, 1e9)
     poor = problem.fit(np.array([0, 1]))
     assert not poor.residual.any()
-    assert 1 not in screen(problem, poor).kept
+    assert 1 not in screen(problem, poor)[0]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -256,9 +256,9 @@ def test_screening_when_the_amplitudes_are_all_but_known(seed):
     A, model = identity_hadamard(256), Model(2 / 512, 1e-18, 0.05, 1.0)
     support = np.sort(np.random.default_rng(seed).choice(512, 3, replace=False))
     problem = MapProblem(A, A.synthesize(support, np.ones(3)), model, 4, 1e9)
-    screened = screen(problem, problem.fit(support[:0]))
-    assert set(support) <= set(screened.free)
-    assert screened.floor <= problem.gain**2 * (1 - A.delta(3))
+    _, free, floor = screen(problem, problem.fit(support[:0]))
+    assert set(support) <= set(free)
+    assert floor <= problem.gain**2 * (1 - A.delta(3))
 
 
 @pytest.mark.filterwarnings("error")

@@ -12,12 +12,13 @@ from replication.joint import (
     closed_form_scores,
     closed_form_support,
     crossing,
-    curves,
     draw_problem,
     predicted_n50,
     recovery_curve,
+    simulator,
 )
 from replication.joint.chi_square import upper_tail
+from replication.joint.normals import LANES, normals
 from replication.seeds import generator
 from tests.literal import joint as literal
 
@@ -84,7 +85,7 @@ def test_tail_with_one_outlying_weight(outlier):
     assert upper_tail(np.r_[outlier, np.ones(5000)], t, 1e-30) == pytest.approx(exact, rel=1e-4)
 
 
-def test_curve_ignores_order_of_ns_units_and_call_size(monkeypatch):
+def test_curve_ignores_order_of_ns_and_units():
     def curve(ns, unit=1.0):
         options = {"noise_var": unit, "variances": [unit] * 4}
         return recovery_curve(30, 4, 2, ns, trials=5, seed=2, **options).per_trial
@@ -93,8 +94,36 @@ def test_curve_ignores_order_of_ns_units_and_call_size(monkeypatch):
     np.testing.assert_allclose(curve([500, 200, 500]), expected[:, [1, 0, 1]])
     for unit in (1e-300, 1e300):
         np.testing.assert_allclose(curve([200, 500], unit), expected)
-    monkeypatch.setattr(curves, "WORK_PER_CALL", 1600)
-    np.testing.assert_allclose(curve([200, 500]), expected)
+
+
+def test_a_curve_drawn_in_many_blocks_has_the_same_rates(monkeypatch):
+    monkeypatch.setattr(simulator, "BLOCK", 700)
+    sizes, _, _, rates = REFERENCE[3]
+    assert_same_rates(
+        recovery_curve(*sizes, [*rates], trials=2000, seed=0), [*rates.values()], 4000
+    )
+
+
+def test_normal_numbers_are_the_box_muller_transform_of_numpys_sfc64():
+    def stream(state):
+        bits = np.random.SFC64()
+        bits.state = bits.state | {"state": {"state": np.append(state, np.uint64(0))}}
+        return bits.random_raw(40).view(np.int64)
+
+    words = np.column_stack([*map(stream, generator(0).bit_generator.random_raw((3, LANES)).T)])
+    radius = 3 * np.sqrt(-2 * np.log((words % 2**40 + 0.5) / 2**40))
+    angle = ((words >> 40) + 0.5) * (np.pi / 2**23)
+    expected = np.hstack([radius * np.sin(angle), radius * np.cos(angle)]).ravel()
+    np.testing.assert_allclose(normals(generator(0), (9999,), 3.0), expected[:9999], atol=1e-9)
+
+
+def test_normal_numbers_are_normal_and_independent():
+    z = normals(generator(0), (20_000, 2, LANES))  # each row is one step, in pairs
+    assert stats.kstest(z.ravel()[: 10**6], "norm").pvalue > 1e-3
+    assert np.mean(abs(z) > 4) == pytest.approx(2 * stats.norm.sf(4), rel=0.25)
+    for others in z[:, 1], np.roll(z[:, 0], 1, axis=0), np.roll(z[:, 0], 1, axis=1):
+        for power in 1, 2:
+            assert abs(np.corrcoef(z[:, 0].ravel() ** power, others.ravel() ** power)[0, 1]) < 3e-3
 
 
 def test_overwhelming_noise_leaves_a_guess_and_one_trial_no_error_bar():

@@ -15,7 +15,7 @@ EASY = draw_problem(20, 3, 4, 200, seed=0)
 )
 def test_small_problems_give_the_optimum_of_enumeration(sizes, noise_var):
     k, start_was_optimal = sizes[1], []
-    for seed in range(12):
+    for seed in range(30):
         p = draw_problem(*sizes, seed=seed, noise_var=noise_var)
         values = literal.support_likelihoods(p.Phi, p.Y, k, noise_var)
         optimum = max(values.values()) - 0.01  # the grid of variances is that coarse

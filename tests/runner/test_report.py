@@ -9,6 +9,7 @@ from threading import Event
 import nbformat
 import pytest
 
+from replication.runner import kernels
 from replication.runner.execute import execute
 from replication.runner.report import runs
 from replication.runner.results import Results
@@ -33,6 +34,7 @@ def edit(path, old, new, *, run):
     """Change a notebook as JupyterLab does: its notes stay, and no other file is written."""
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     if run:
+        kernels.start_server()
         notebook = nbformat.read(path, 4)
         notebook.cells = execute(path, {}, {}, Event()).cells
         nbformat.write(notebook, path)
