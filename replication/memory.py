@@ -1,10 +1,13 @@
-"""How much memory this process may use, which in a container is less than the computer has."""
+"""How much memory this process may use, and arrays that lie well in it."""
 
+import math
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import psutil
+from numpy.typing import DTypeLike
 
 
 @cache
@@ -29,3 +32,10 @@ def spare_memory() -> int:
     if hasattr(psutil, "RLIMIT_AS") and (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
         spare.append(limit - used.vms)
     return min(spare)
+
+
+def aligned(shape: tuple[int, ...], dtype: DTypeLike = float) -> np.ndarray:
+    """An empty array that starts on a cache line, since a load that straddles two is slower."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    buffer = np.empty(size + 64, np.uint8)
+    return buffer[-buffer.ctypes.data % 64 :][:size].view(dtype).reshape(shape)

@@ -6,28 +6,13 @@ Its arithmetic cancels at high SNR, so it only nominates: each support that come
 error of the best is evaluated again by `MapProblem.fit`.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
-from replication.bayes.problem import SAME_VALUE, Fit, MapProblem
+from replication.bayes.kernels import SAME_VALUE, Stack, advance
+from replication.bayes.problem import Fit, MapProblem
 from replication.bayes.screening import MAX_COLUMNS, screen
-from replication.checks import Floats, Indices
-from replication.compiled import WORK_PER_CALL, inner, kernel
+from replication.compiled import WORK_PER_CALL
 from replication.numerics import EPS
-
-
-class _Stack(NamedTuple):
-    """The search's state, so that it can pause. Row d holds once d free columns are chosen."""
-
-    energy: Floats  # of each free column, with the support so far factored out
-    correlation: Floats  # of each free column with the residual
-    bound: Floats  # the least value of any support that takes this column next
-    factor: Floats  # the chosen column's row of the Cholesky factor
-    value: Floats  # of the support so far
-    penalty: Floats
-    next_column: Indices  # the first that has not been tried
-    chosen: Indices
 
 
 def prove(problem: MapProblem, best: Fit) -> tuple[Fit, bool]:
@@ -52,7 +37,7 @@ def prove(problem: MapProblem, best: Fit) -> tuple[Fit, bool]:
     gram = problem.gram(free, free) - rows.T @ rows
     jitter = 4 * EPS * problem.cap * problem.energy[free]  # keeps every pivot positive
 
-    stack = _Stack(
+    stack = Stack(
         energy=np.empty((max_depth, n)),
         correlation=np.empty((max_depth, n)),
         bound=np.empty((max_depth, n)),
@@ -69,15 +54,9 @@ def prove(problem: MapProblem, best: Fit) -> tuple[Fit, bool]:
         if problem.work <= 0:
             return best, False
         target = best.value - SAME_VALUE + _rounding_error(problem, root, best, floor)
-        depth, size, work = _advance(
-            gram,
-            stack,
-            depth,
-            problem.charge,
-            problem.mean,
-            floor,
-            target,
-            min(problem.work, WORK_PER_CALL),
+        allowed = min(problem.work, WORK_PER_CALL)
+        depth, size, work = advance(
+            gram, stack, depth, problem.charge, problem.mean, floor, target, allowed
         )
         problem.work -= work
         if size:
@@ -103,70 +82,3 @@ def _rounding_error(problem: MapProblem, root: Fit, best: Fit, floor: float) -> 
     z_squared = min(2 * (best.value + mean), 4 * (root.value + best.value + mean) / (1 + floor))
     spread = problem.energy.max() * (z_squared + problem.cap / (1 + floor))
     return 16 * EPS * problem.cap * (root.value + spread)
-
-
-@kernel
-def _advance(
-    gram: Floats,
-    stack: _Stack,
-    d: int,
-    charge: float,
-    m: float,
-    floor: float,
-    target: float,
-    max_work: float,
-) -> tuple[int, int, float]:
-    """Search on from depth d, and return (depth, size of a support below `target` or 0, work).
-
-    Depth -1 means that no support is left.
-    """
-    energy, correlation, bound, factor, value, penalty, next_column, chosen = stack
-    max_depth, n = energy.shape
-    least_charge, work = charge + np.log1p(floor), 0.0
-    while d >= 0 and work < max_work:
-        c = next_column[d]
-        while c < n and bound[d, c] >= target:
-            c += 1
-        if c == n:
-            d -= 1
-            continue
-        next_column[d], chosen[d], size = c + 1, c, d + 1
-        work += 30
-        added_penalty = charge + np.log(1 + energy[d, c])
-        new_value = value[d] + added_penalty + _fit_change(energy[d, c], correlation[d, c], m)
-        can_grow = size < max_depth and c + 1 < n
-        if can_grow and penalty[d] + added_penalty + least_charge < target:
-            work += (n - c) * (d + 5)
-            later = range(np.uint64(c + 1), np.uint64(n))  # unsigned, so that the loops vectorise
-            scale = 1 / np.sqrt(1 + energy[d, c])
-            pull, base = (m + correlation[d, c]) * scale, new_value + least_charge
-            hopeful = False
-            for j in later:
-                w = gram[c, j]
-                for above in range(d):
-                    w -= factor[above, c] * factor[above, j]
-                w = factor[d, j] = w * scale
-                new_energy = energy[size, j] = max(energy[d, j] - w * w, floor)
-                b = correlation[size, j] = correlation[d, j] - w * pull
-                bound[size, j] = base + _fit_change(new_energy, b, m)  # if j is the last column
-                hopeful |= bound[size, j] < target
-            if size + 1 < max_depth:
-                hopeful, slots = True, max_depth - size - 1
-                all_gains = best_gain = 0.0  # of the columns after i; never positive
-                for i in range(n - 1, c, -1):
-                    change = _fit_change(floor, correlation[size, i], m)
-                    bound[size, i] = base + change + max(all_gains, slots * best_gain)
-                    all_gains += min(least_charge + change, 0.0)
-                    best_gain = min(best_gain, least_charge + change)
-            if hopeful:
-                value[size], penalty[size] = new_value, penalty[d] + added_penalty
-                next_column[size], d = c + 1, size
-        if new_value < target:
-            return d, size, work
-    return d, 0, work
-
-
-@inner
-def _fit_change(energy: float, b: float, m: float) -> float:
-    """The last term of `MapProblem.change`."""
-    return (m * m * energy - b * (2 * m + b)) / (1 + energy)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from replication.bayes.problem import SAME_VALUE, Fit, MapProblem
+from replication.bayes.kernels import SAME_VALUE, select_forward
+from replication.bayes.problem import Fit, MapProblem
 from replication.checks import Floats, Indices
 from replication.matrices.budget import BLAS_SPEED, GRACE
 from replication.numerics import EPS, first_largest, largest
@@ -24,12 +25,16 @@ def descend(problem: MapProblem, fit: Fit) -> Fit:
         problem.work -= _round_work(problem, len(S))
         cross = problem.gram(np.concatenate([S, pool]), pool)
         rows = fit.inverse_factor @ cross[: len(S)]
-        energy = _remainder(problem.energy[pool] - (rows**2).sum(axis=0), problem.energy[pool])
+        # A difference of energies must stay above its own rounding error.
+        energy, b = problem.energy[pool], correlation[pool]
+        energy = np.maximum(energy - (rows**2).sum(axis=0), 16 * EPS * energy)
 
-        state = pool, rows, energy, correlation[pool]
-        proposal = _add(problem, S, cross[len(S) :], *state)
-        if len(proposal) == len(S) > 0:
-            proposal = _drop_or_swap(problem, fit, *state)
+        room = np.empty((min(problem.cap - len(S), len(pool)), len(pool)))
+        factor, gram = np.vstack([rows, room]), cross[len(S) :]
+        added = select_forward(gram, factor, len(S), energy, b, problem.charge, problem.mean)
+        proposal = np.append(S, pool[added])
+        if len(S) and not len(added):
+            proposal = _drop_or_swap(problem, fit, pool, rows, energy, b)
         if np.array_equal(proposal, S):
             return fit
         better = problem.fit(proposal)
@@ -47,36 +52,6 @@ def _round_work(problem: MapProblem, size: int) -> float:
     """The work of choosing a move from a support of this size."""
     columns = size + _pool_size(problem, size)
     return 20 * problem.N + problem.gram_work(columns) + columns**3 / BLAS_SPEED
-
-
-def _add(
-    problem: MapProblem,
-    S: Indices,
-    gram: Floats,
-    pool: Indices,
-    rows: Floats,
-    energy: Floats,
-    correlation: Floats,
-) -> Indices:
-    """S and the columns that forward selection adds, extending the Cholesky `rows` as it goes."""
-    room = min(problem.cap - len(S), len(pool))
-    added: list[int] = []
-    rows = np.vstack([rows, np.empty((room, len(pool)))])
-    noise = 64 * EPS * (correlation**2 / (1 + energy)).max(initial=0)
-    for k in range(len(S), len(S) + room):
-        change = problem.change(energy, correlation)
-        change[added] = np.inf
-        j = first_largest(-change)
-        if change[j] > -SAME_VALUE - noise * bool(added):  # a small gain waits for a fresh residual
-            break
-        added.append(j)
-        if energy[j] < 1e-12 * gram[j, j]:  # updates from so small a pivot would blow up
-            break
-        root = np.sqrt(1 + energy[j])
-        rows[k] = (gram[j] - rows[:k, j] @ rows[:k]) / root
-        correlation = correlation - rows[k] * ((problem.mean + correlation[j]) / root)
-        energy = _remainder(energy - rows[k] ** 2, gram.diagonal())
-    return np.concatenate([S, pool[added]])
 
 
 def _drop_or_swap(
@@ -99,8 +74,3 @@ def _drop_or_swap(
         return S
     leaving, entering = divmod(first_largest(-swap.ravel()), len(pool))
     return np.append(np.delete(S, leaving), pool[entering])
-
-
-def _remainder(energy: Floats, whole: Floats) -> Floats:
-    """Keep a difference of energies above its own rounding error."""
-    return np.maximum(energy, 16 * EPS * whole)

@@ -16,14 +16,13 @@ from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 
 from replication import checks
+from replication.bayes.kernels import fit_change
 from replication.bayes.model import Model
 from replication.checks import Floats, Indices
 from replication.matrices.adapters import with_gram
 from replication.matrices.budget import BLAS_SPEED, Budget, entry_work, product_work
 from replication.matrices.matrix import Matrix
 from replication.numerics import magnitude
-
-SAME_VALUE = 1e-9  # values this close count as equal
 
 
 @dataclass(frozen=True)
@@ -107,12 +106,8 @@ class MapProblem(Budget):
         return Fit(S, W, offset, residual, penalty, penalty + residual @ residual + offset @ offset)
 
     def change(self, energy: Floats | float, correlation: Floats) -> Floats:
-        """What adding a column does to the value.
-
-        `correlation` is its inner product with the residual, and 1 + `energy` its Cholesky pivot.
-        """
-        m, b = self.mean, correlation
-        return self.charge + np.log1p(energy) + (m * m * energy - b * (2 * m + b)) / (1 + energy)
+        """What adding a column does to the value. The arguments are as in `fit_change`."""
+        return self.charge + np.log1p(energy) + fit_change(energy, correlation, self.mean)
 
     def cost(self, fit: Fit) -> float:
         """gamma(S) in the caller's units."""

@@ -5,7 +5,7 @@ import numpy as np
 from replication.checks import Floats, Indices, Numbers
 from replication.compiled import kernel
 from replication.greedy.kernels import ROWS_PER_PASS, Gram, Rule, Runs, pursue
-from replication.memory import spare_memory
+from replication.memory import aligned, spare_memory
 
 PANEL = 256  # rows of the Gram matrix in one product, so that Ctrl-C gets a turn
 
@@ -38,11 +38,7 @@ class ArrayRoute:
 
     def _whole_gram(self) -> Gram:
         atoms, N = self.rough_A, len(self.weights)
-        # Each row starts on a cache line, since a load that straddles two is slower.
-        buffer = np.empty(N * (N + -N % 16) + 16, atoms.dtype)
-        rows = buffer[-buffer.ctypes.data % 64 // atoms.itemsize :][: len(buffer) - 16].reshape(
-            N, -1
-        )
+        rows = aligned((N, N + -N % 16), atoms.dtype)  # each row, by its padding
         for start in range(0, N, PANEL):  # one triangle, and its mirror image
             end = min(start + PANEL, N)
             np.matmul(atoms[:, start:end].conj().T, atoms[:, :end], out=rows[start:end, :end])

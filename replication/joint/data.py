@@ -1,7 +1,5 @@
 """What the estimators share: checking the data, walking through it, and picking the top k."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -38,10 +36,10 @@ def check_data(Phi: ArrayLike, Y: ArrayLike, *, may_share: bool = False) -> tupl
     return Phi[None] if shared else Phi, Y
 
 
-def blocks(Phi: Floats, repeats: int = 1) -> Iterator[slice]:
+def blocks(Phi: Floats, repeats: int = 1) -> list[slice]:
     """Runs of consecutive samples, for a kernel that reads each `repeats` times."""
-    step = max(1, BLOCK // (repeats * Phi[0].size))
-    return (slice(start, start + step) for start in range(0, len(Phi), step))
+    step = max(1, BLOCK * len(Phi) // (repeats * Phi.size))
+    return [slice(start, start + step) for start in range(0, len(Phi), step)]
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from replication import checks
 from replication.checks import Floats, Indices
 from replication.joint.data import top_k
 from replication.joint.likelihood import Likelihood
+from replication.numerics import largest
 
 DEAD = 1e-4  # M-SBL drops a column whose variance falls this far below the k-th largest
 STEP = 0.8  # of a full scoring step; the rest keeps every variance positive and damps swings
@@ -84,10 +85,11 @@ def msbl_iterates(
         gamma[gamma < 1e-100] = 0.0  # subnormal numbers are slow
         yield _in_place(gamma, data, 0.0)
         if len(gamma) > k and done % 4 == 0:
-            alive = gamma >= DEAD * np.partition(gamma, -k)[-k]
-            if np.count_nonzero(alive) < 0.85 * len(alive):  # enough to pay for the copy
-                data.keep(alive)
-                gamma = gamma[alive]
+            alive = np.count_nonzero(gamma >= DEAD * np.partition(gamma, -k)[-k])
+            if (kept := alive + -alive % 16) < len(gamma):  # a multiple of 16 suits vector loops
+                wanted = largest(gamma, kept)
+                data.keep(wanted)
+                gamma = gamma[wanted]
 
 
 def scoring_iterates(Phi: ArrayLike, Y: ArrayLike, *, noise_var: float = 0.0) -> Iterator[Floats]:
@@ -117,6 +119,8 @@ def scoring_iterates(Phi: ArrayLike, Y: ArrayLike, *, noise_var: float = 0.0) ->
 
 def _in_place(values: Floats, data: Likelihood, others: float) -> Floats:
     """`values` at the original indices of the columns in use, and `others` elsewhere."""
+    if len(values) == data.d:
+        return values.copy()
     full = np.full(data.d, others)
     full[data.columns] = values
     return full

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from replication import checks
-from replication.checks import Floats
+from replication.checks import Floats, Indices
 from replication.compiled import kernel
 from replication.joint.data import blocks, check_data
-from replication.matrices.columns import duplicate_columns
+from replication.matrices.columns import column_norms, duplicate_columns
+from replication.memory import aligned
 from replication.numerics import TIE, magnitude
 
 NOISE_FLOOR = 1e-10  # of the measurements' energy; keeps C_j invertible without noise
@@ -36,11 +37,10 @@ class Likelihood:
         matrices, m, self.d = Phi.shape
         checks.require_memory(24 * Phi.size + 40 * m * m, "working copies of Phi")
 
-        self.Phi = np.divide(Phi, magnitude(Phi, "Phi", axis=(0, 1)), order="C")
-        norms = np.sqrt(np.einsum("jai,jai->i", self.Phi, self.Phi) / matrices)
-        self.Phi /= np.where(norms, norms, 1)
+        norms = column_norms(Phi.reshape(-1, self.d), "Phi") / math.sqrt(matrices)
+        self.Phi = np.divide(Phi, np.where(norms, norms, 1), out=aligned(Phi.shape))
         self.columns, self.rows = np.arange(self.d), (0,) * m if m <= 3 else ()
-        self.keep(norms > 0)
+        self.keep(np.flatnonzero(norms))
 
         unit = float(magnitude(Y, "Y"))
         Y = Y / unit
@@ -55,12 +55,13 @@ class Likelihood:
         stacked = self.Phi.reshape(matrices * m, len(self.columns))
         if (np.diff(np.sort(abs(self.Y[:matrices].ravel() @ stacked))) <= TIE * len(Y)).any():
             copies = [column for _, *later in duplicate_columns(stacked) for column in later]
-            self.keep(~np.isin(np.arange(len(self.columns)), copies))
+            self.keep(np.delete(np.arange(len(self.columns)), copies))
 
-    def keep(self, wanted: np.ndarray) -> None:
-        """Drop the columns in use for which `wanted` is False."""
-        if not wanted.all():
-            self.columns, self.Phi = self.columns[wanted], self.Phi.compress(wanted, axis=2)
+    def keep(self, wanted: Indices) -> None:
+        """Keep the columns at these positions among those in use."""
+        if len(wanted) < len(self.columns):
+            self.columns, kept = self.columns[wanted], aligned((*self.Phi.shape[:2], len(wanted)))
+            self.Phi = self.Phi.take(wanted, axis=2, out=kept, mode="clip")
 
     def sums(self, gamma: Floats) -> Floats:
         """Q, S and F, in one pass over the data. Each has, like gamma, a value for each column."""

@@ -66,7 +66,7 @@ def draw_problem(
     support = np.sort(rng.choice(d, k, replace=False))
     X = _draw(rng, prior, (n, k), 1.0) * deviations
     Phi = _draw(rng, matrix, (n, m, d), 1 / math.sqrt(m))
-    Y = np.einsum("jak,jk->ja", Phi[:, :, support], X)
+    Y = np.einsum("jak,jk->ja", Phi.take(support, axis=2), X)
     Y += normals(rng, (n, m), math.sqrt(noise_var))
     return Problem(Phi, Y, support, X)
 

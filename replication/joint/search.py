@@ -53,7 +53,8 @@ def _search(Phi: Floats, Y: Floats, noise: float, best: Indices) -> Indices:
         failures += 1
         if value - TIE * abs(value) > record:
             best, record, failures = support, value, 0
-        for swap in largest(gains.ravel(), min(BRANCHES, gains.size)).tolist():
+        hopeful = np.count_nonzero(gains > record - depth - value)
+        for swap in largest(gains.ravel(), min(BRANCHES, hopeful)).tolist():
             out, new = divmod(swap, gains.shape[1])
             neighbour = tuple(sorted([*indices[:out], new, *indices[out + 1 :]]))
             if neighbour not in seen:
@@ -86,5 +87,8 @@ def _fit_variance(spectrum: Floats, squares: Floats, noise: float) -> float:
     spectrum, variance = spectrum / scale, squares.mean()
     for _ in range(6):
         weights = spectrum / (variance * spectrum + noise) ** 2
-        variance = max(weights @ (squares - noise) / (weights @ spectrum or 1.0), 1e-3 * noise)
+        earlier, variance = variance, weights @ (squares - noise) / (weights @ spectrum or 1.0)
+        variance = max(variance, 1e-3 * noise)
+        if math.isclose(variance, earlier, rel_tol=1e-4):
+            break
     return variance / scale

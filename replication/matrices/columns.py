@@ -11,19 +11,21 @@ from replication.seeds import generator
 SAME = 1e-9  # unit columns this close, up to sign or phase, count as one
 
 
-def column_norms(A: Numbers) -> Floats:
+def column_norms(A: Numbers, name: str = "A") -> Floats:
     """The norms of the columns of an array. Refuses NaN and infinity."""
     energies = np.einsum("ij,ij->j", A.real, A.real)
     if A.dtype.kind == "c":
         energies += np.einsum("ij,ij->j", A.imag, A.imag)
     norms = np.sqrt(energies)
     if not all_between(norms, 1e-100, 1e100):  # squares may have left the range
-        suspects = np.flatnonzero(~((norms > 1e-100) & (norms < 1e100)))
-        scales = magnitude(A, "A", axis=0)[suspects]
+        if not np.isfinite(norms).all():
+            checks.require_finite(A, name)
+        suspects = np.flatnonzero((norms <= 1e-100) | (norms >= 1e100))
+        scales = magnitude(A[:, suspects], name, axis=0)
         with np.errstate(over="ignore"):
             norms[suspects] = scales * np.linalg.norm(A[:, suspects] / scales, axis=0)
         if np.isinf(norms).any():
-            raise ValueError("A is too large: the norm of each column must be below 1e308")
+            raise ValueError(f"{name} is too large: the norm of each column must be below 1e308")
     return norms
 
 

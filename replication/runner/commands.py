@@ -80,8 +80,10 @@ def _run_all(
     stop, pool = threading.Event(), ThreadPoolExecutor(at_once)
     try:
         started = {
-            pool.submit(results.run, source, overrides, environment, stop): source
-            for source, overrides in plan.items()
+            pool.submit(results.run, source, plan[source], environment, stop): source
+            for paths in catalog.by_paper().values()  # which starts the long ones early
+            for source in paths
+            if source in plan
         }
         for future in as_completed(started):
             try:
