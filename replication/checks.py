@@ -114,7 +114,7 @@ def _from_objects(objects: NDArray[np.object_], name: str) -> Numbers:
 def require_finite(values: Numbers, name: str) -> None:
     """Refuse NaN and infinity, and say where the first one is."""
     finite = np.isfinite(values)
-    if not finite.all():
+    if np.count_nonzero(finite) < values.size:
         where = np.unravel_index(finite.argmin(), values.shape)
         position = ", ".join(map(str, where))
         raise ValueError(f"{name} must be finite, but {name}[{position}] is {values[where]}")
@@ -123,9 +123,8 @@ def require_finite(values: Numbers, name: str) -> None:
 def indices(value: Any, name: str, size: int) -> Indices:
     """`value` as a 1-D array of integers from 0 to size - 1. It may be empty."""
     value = np.asarray(value)
-    if value.ndim != 1 or (
-        value.size and (value.dtype.kind not in "iu" or value.min() < 0 or value.max() >= size)
-    ):
+    is_list = value.ndim == 1 and (value.dtype.kind in "iu" or not value.size)
+    if not is_list or np.count_nonzero(value.astype(np.uint64) >= size):  # negatives wrap around
         raise ValueError(f"{name} must be a list of integers from 0 to {size - 1}")
     return value.astype(np.intp, copy=False)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from replication.bayes.kernels import SAME_VALUE, select_forward
+from replication.bayes.kernels import SAME_VALUE, fit_change, select_forward
 from replication.bayes.problem import Fit, MapProblem
 from replication.checks import Floats, Indices
 from replication.matrices.budget import BLAS_SPEED, GRACE
@@ -19,22 +19,22 @@ def descend(problem: MapProblem, fit: Fit) -> Fit:
     """
     while not len(fit.support) or _round_work(problem, len(fit.support)) <= problem.work + GRACE:
         S, correlation = fit.support, problem.correlate(fit)
-        promise = problem.change(problem.energy, correlation)
+        promise = problem.penalties + fit_change(problem.energy, correlation, problem.mean)
         promise[S] = np.inf
         pool = largest(-promise, _pool_size(problem, len(S)))
         problem.work -= _round_work(problem, len(S))
-        cross = problem.gram(np.concatenate([S, pool]), pool)
-        rows = fit.inverse_factor @ cross[: len(S)]
+        rows = fit.inverse_factor @ problem.gram(S, pool)
         # A difference of energies must stay above its own rounding error.
         energy, b = problem.energy[pool], correlation[pool]
         energy = np.maximum(energy - (rows**2).sum(axis=0), 16 * EPS * energy)
 
-        room = np.empty((min(problem.cap - len(S), len(pool)), len(pool)))
-        factor, gram = np.vstack([rows, room]), cross[len(S) :]
-        added = select_forward(gram, factor, len(S), energy, b, problem.charge, problem.mean)
-        proposal = np.append(S, pool[added])
-        if len(S) and not len(added):
-            proposal = _drop_or_swap(problem, fit, pool, rows, energy, b)
+        room = min(problem.cap - len(S), len(pool))
+        if room > 0 and problem.change(energy, b).min() < -SAME_VALUE:
+            gram, rows = problem.gram(pool, pool), np.vstack([rows, np.empty((room, len(pool)))])
+            added = select_forward(gram, rows, len(S), energy, b, problem.charge, problem.mean)
+            proposal = np.append(S, pool[added])
+        else:
+            proposal = _drop_or_swap(problem, fit, pool, rows, energy, b) if len(S) else S
         if np.array_equal(proposal, S):
             return fit
         better = problem.fit(proposal)

@@ -67,6 +67,7 @@ class MapProblem(Budget):
             raise ValueError("sigma1 |A| / sigma_e and |mu1| / sigma1 must be below 1e60")
         self.y = y / model.sigma_e
         self.energy = (norms * self.gain) ** 2  # the squared norm of each column of B
+        self.penalties = self.charge + np.log1p(self.energy)  # of each column, alone
 
     def gram_work(self, size: int) -> float:
         """The work of forming a square block of B' B."""

@@ -48,7 +48,7 @@ def _drop_terms(
     """The term of each column in the support, and what rounding may take from the whole sum."""
     m, offset = problem.mean, fit.offset
     slope = correlation[fit.support] - offset  # zero, but for rounding at very high SNR
-    z, gained = m + offset, problem.charge + np.log1p(problem.energy[fit.support])
+    z, gained = m + offset, problem.penalties[fit.support]
     terms = floor * z**2 + offset * (2 * m + offset) + 2 * slope * z - gained
     return terms, float(slope @ slope) / (1 + floor)
 

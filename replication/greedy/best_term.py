@@ -11,7 +11,7 @@ from replication import checks
 from replication.checks import Floats, Indices
 from replication.greedy.solver import ommp
 from replication.matrices.matrix import Matrix
-from replication.numerics import magnitude
+from replication.numerics import largest, magnitude
 
 MOST_ENTRIES = 10**7  # of the Gram matrices of all the subsets that may be enumerated
 
@@ -62,13 +62,12 @@ def best_term_error(A: Matrix, f: ArrayLike, n: int) -> BestTerm:
         return BestTerm(norm, norm, np.arange(n), True)
 
     scores = A.correlate(f)
-    ranked = np.argsort(-np.abs(scores), kind="stable")
-    support = ranked[:n]
+    support = largest(np.abs(scores), n)
     residual = _residual(A, f, scores, support)
     # An atom must make up what the n - 1 strongest leave short of the first guess.
     needed = (f @ f * (1 - 1e-12) - residual @ residual) * (1 - A.delta(n))
-    strong = scores**2 >= needed - np.sum(scores[ranked[: n - 1]] ** 2)
-    candidates = ranked[: max(n, int(strong.sum()))]
+    strong = scores**2 >= needed - np.sort(scores[support] ** 2)[1:].sum()
+    candidates = np.union1d(support, np.flatnonzero(strong)) if n > 1 else support
 
     exact = len(candidates) == n or math.comb(len(candidates), n) * n * n <= MOST_ENTRIES
     if len(candidates) > n:
@@ -79,7 +78,7 @@ def best_term_error(A: Matrix, f: ArrayLike, n: int) -> BestTerm:
     if not exact:
         # Adding the guess's atoms to any support can only help, and removes the large part of f.
         lower = min(upper, max(_floor(A, f, n, n), _floor(A, residual, n, 2 * n)))
-    return BestTerm(scale * lower, scale * upper, np.sort(support), exact)
+    return BestTerm(scale * lower, scale * upper, support, exact)
 
 
 def _residual(A: Matrix, f: Floats, scores: Floats, support: Indices) -> Floats:
@@ -91,13 +90,11 @@ def _residual(A: Matrix, f: Floats, scores: Floats, support: Indices) -> Floats:
 def _pursue(A: Matrix, f: Floats, n: int) -> Indices:
     """The n largest terms of a pursuit that is allowed 2n atoms."""
     coef = ommp(A, f, s=1 + n // 8, max_iter=math.ceil(2 * n / (1 + n // 8))).coef
-    return np.argsort(-np.abs(coef), kind="stable")[:n]
+    return largest(np.abs(coef), n)
 
 
 def _best_subset(A: Matrix, scores: Floats, candidates: Indices, n: int) -> Indices:
     """The n candidates whose span captures the most energy."""
-    if n == 1:
-        return candidates[:1]
     gram, scores = A.gram(candidates, candidates), scores[candidates]
     subsets: Indices = np.fromiter(combinations(range(len(candidates)), n), (np.intp, n))
     coef = np.linalg.solve(gram[subsets[:, :, None], subsets[:, None, :]], scores[subsets, None])

@@ -77,7 +77,9 @@ class _Fit:
 
     def _extend(self, atom: int, overlaps: Numbers, pivot: float) -> None:
         self.support = np.append(self.support, atom)
-        self.R = np.concatenate([self.R, overlaps, [pivot]])
+        start = len(self.R)
+        self.R.resize(start + len(self.support), refcheck=False)  # in place, as a rule
+        self.R[start:-1], self.R[-1] = overlaps, pivot
 
     def _solve(self, right: Numbers, adjoint: bool = False) -> Numbers:
         """The z with R z = right, or with R* z = right."""

@@ -107,15 +107,25 @@ def pursue(
     first_scores: Numbers,
     cancelled: Indices,
 ) -> None:
-    """Run each signal to its end, from its rough scores. One that needs QR is left UNFINISHED."""
+    """Run each signal to its end, from its rough scores. One that needs QR is left UNFINISHED.
+
+    An iteration scores, selects and refits. `noise` is the round-off in the residual, `doubt` the
+    gap below which two rough scores may be in the wrong order, and `growth` the largest |W[i]|².
+    """
     signals, scales, supports, xs, norms, sizes, iterations, statuses = runs
-    (M, N), limit, (rough_A, rows, slots) = A.shape, supports.shape[1], gram
-    atoms, W = np.empty((limit + 1, M), A.dtype), np.empty((limit + 1, limit + 1), A.dtype)
-    scored_x, base_x = np.empty(limit, A.dtype), np.empty(limit, A.dtype)
-    scores, factors = np.empty((1, N), rows.dtype), np.empty((ROWS_PER_PASS, M + 4), rows.dtype)
-    products, places, is_whole = np.empty(limit, A.dtype), np.empty(M + 4, np.intp), slots[0] >= 0
+    rough_A, rows, slots = gram
+    (M, N), limit, is_whole = A.shape, supports.shape[1], slots[0] >= 0
     # The worst case for a sum of M products. A complex product takes four real ones.
     roundings = 8 + M * (3 if rows.itemsize == 8 else 1)
+
+    atoms = np.empty((limit + 1, M), A.dtype)  # the support's, as rows, and one spare
+    W = np.empty((limit + 1, limit + 1), A.dtype)
+    products = np.empty(limit, A.dtype)  # of the spare row with the others
+    scores = np.empty((1, N), rows.dtype)
+    scored_x = np.empty(limit, A.dtype)  # the x that the scores are for
+    base_x = np.empty(limit, A.dtype)  # the x at which they were last computed afresh
+    factors = np.empty((ROWS_PER_PASS, M + 4), rows.dtype)  # for `_add_product`
+    places = np.empty(M + 4, np.intp)
 
     for b in range(len(signals)):
         y, scale, support, x = signals[b], scales[b], supports[b], xs[b]
@@ -133,7 +143,7 @@ def pursue(
             if statuses[b] != UNFINISHED and (statuses[b] < LINF or rule.linf < 0):
                 break  # no score could change that
 
-            # Bring the rough scores up to date with x. They began with the residual of base_x.
+            # Score: fetch any Gram rows that are missing, and apply the change in x.
             for i in range(k):
                 if slots[support[i]] < 0:
                     count = _choose_rows(gram, used, support, k, scores, factors)
@@ -143,7 +153,8 @@ def pursue(
             for i in range(k):
                 step, scored_x[i] = scored_x[i] - x[i], x[i]
                 places[i], factors[0, i] = slots[support[i]], step.conjugate()
-                moved, drift = moved + abs(x[i] - base_x[i]), drift + (k + 8) * abs(step) + norm
+                moved += abs(x[i] - base_x[i])  # multiplies the error of the Gram rows
+                drift += (k + 8) * abs(step) + norm  # the roundings of the updates themselves
             _add_product(factors, rows, places, k, scores)
             doubt = 2 * noise + ROUGH * (roundings * (base_norm + moved) + drift)
 
@@ -173,7 +184,7 @@ def pursue(
             if statuses[b] != UNFINISHED or top < 16 * noise:  # so faint a score needs QR
                 break
 
-            # Refit.
+            # Refit. The norm is updated too, and measured only when that may be too inexact.
             energy, x_sum = norm * norm, 0.0
             for _ in range(room):
                 atom, overlap, length = support[k], 0.0, 0.0

@@ -95,7 +95,7 @@ def recovery_curve(
     gaussian = checks.choice(prior, "prior", DISTRIBUTIONS) == "gaussian"
     noise_var = checks.number(noise_var, "noise_var", at_least=0)
     checks.require_memory(
-        8 * (3 * max(counts) + 5 * k + 2 * trials * len(counts)),
+        8 * (4 * max(counts) + 5 * k + 8 * trials * len(counts)),
         f"{trials} trials with k = {k} and ns up to {max(counts)}",
     )
     variances = check_variances(variances, k)
@@ -112,10 +112,8 @@ def recovery_curve(
 
     unit = max(variances.max(), noise_var)  # success depends only on ratios of variances
     deviations, noise = np.sqrt(variances / unit), math.sqrt(noise_var / unit * m)
-    chances = [
-        success_chances(rng, d, m, counts, gaussian, deviations, noise) for _ in range(trials)
-    ]
-    return RecoveryCurve(np.array(counts), np.array(chances))
+    chances = success_chances(rng, trials, counts, d, m, gaussian, deviations, noise)
+    return RecoveryCurve(np.array(counts), chances)
 
 
 def _recovers(estimator: Estimator, problem: Problem, n: int) -> bool:
@@ -140,11 +138,12 @@ def crossing(ns: ArrayLike, probability: ArrayLike, level: float = 0.5) -> float
     level = checks.number(level, "level", above=0, below=1)
     if ns.shape != probability.shape or ns.min() <= 0:
         raise ValueError("ns must hold one positive number for each probability")
-    order = np.argsort(ns, kind="stable")
-    first = np.argmax(probability[order] >= level)
+    order = ns.argsort(kind="stable")
+    first = (probability[order] >= level).argmax()
     if first == 0:
         return math.nan
     pair = order[first - 1 : first + 1]
     edge = min(level, 1 - level) / 100  # rates of 0 and 1 have no finite quantile
-    quantiles = ndtri(np.clip(probability[pair], edge, 1 - edge))
-    return float(np.interp(ndtri(level), quantiles, np.sqrt(ns[pair])) ** 2)
+    low, high = (ndtri(min(max(rate, edge), 1 - edge)) for rate in probability[pair].tolist())
+    start, end = map(math.sqrt, ns[pair].tolist())
+    return float(start + (end - start) * (ndtri(level) - low) / (high - low)) ** 2

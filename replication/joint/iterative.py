@@ -1,7 +1,7 @@
 """Two estimators that refine the coordinates' variances, with one pass over the data a step."""
 
 from collections.abc import Iterator
-from itertools import count, islice
+from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,26 +34,14 @@ def msbl_support(
     noise_var : float
         Variance of each entry of the noise, in the units of Y squared.
     passes : int
-        The most iterations. It stops sooner if the k largest variances could not meet the others
-        in the passes that are left, were each to keep its present speed.
+        Number of iterations.
 
     Returns
     -------
     (k,) array
         Sorted indices. Ties go to the lowest index, and all-zero data give an empty array.
     """
-    passes, iterates = (
-        checks.integer(passes, "passes"),
-        msbl_iterates(Phi, Y, k, noise_var=noise_var),
-    )
-    gamma = next(iterates)
-    for left in range(passes - 2, -1, -1):
-        earlier, gamma = gamma, next(iterates)
-        if left % 4 == 0:  # often enough, since on small problems the test costs as much as a pass
-            top, reach = top_k(gamma, int(k)), left * np.abs(gamma - earlier)
-            if (gamma - reach)[top].min(initial=np.inf) > np.delete(gamma + reach, top).max():
-                break
-    return top_k(gamma, int(k))
+    return _support_after(msbl_iterates(Phi, Y, k, noise_var=noise_var), passes, k)
 
 
 def scoring_support(
@@ -64,9 +52,16 @@ def scoring_support(
     It needs about as few samples as M-SBL, with far fewer passes over the data. The
     parameters and the result are as in `msbl_support`, but each sample needs its own matrix.
     """
-    iterates = scoring_iterates(Phi, Y, noise_var=noise_var)
-    scores = next(islice(iterates, checks.integer(passes, "passes") - 1, None))
-    return top_k(scores, checks.integer(k, "k", 1, len(scores) - 1))
+    return _support_after(scoring_iterates(Phi, Y, noise_var=noise_var), passes, k)
+
+
+def _support_after(iterates: Iterator[Floats], passes: int, k: int) -> Indices:
+    passes = checks.integer(passes, "passes")
+    scores = next(iterates)
+    k = checks.integer(k, "k", 1, len(scores) - 1)
+    for _ in range(passes - 1):
+        scores = next(iterates)
+    return top_k(scores, k)
 
 
 def msbl_iterates(
@@ -84,11 +79,10 @@ def msbl_iterates(
         gamma = gamma * Q / S
         gamma[gamma < 1e-100] = 0.0  # subnormal numbers are slow
         yield _in_place(gamma, data, 0.0)
-        if len(gamma) > k and done % 4 == 0:
-            alive = np.count_nonzero(gamma >= DEAD * np.partition(gamma, -k)[-k])
+        if done % 4 == 0 and len(gamma) > k:  # on a small problem, this costs as much as a pass
+            alive = int(np.count_nonzero(gamma >= DEAD * np.partition(gamma, -k)[-k]))
             if (kept := alive + -alive % 16) < len(gamma):  # a multiple of 16 suits vector loops
-                wanted = largest(gamma, kept)
-                data.keep(wanted)
+                data.keep(wanted := largest(gamma, kept))
                 gamma = gamma[wanted]
 
 
@@ -110,8 +104,8 @@ def scoring_iterates(Phi: ArrayLike, Y: ArrayLike, *, noise_var: float = 0.0) ->
         scores = gamma + (Q - scale * S) / F
         # Project in the metric F: lower each score by shift S / F until the positive ones have
         # the same S-weighted sum as gamma. That undoes the overshoot of moving all at once.
-        order = np.argsort(-scores * F / S)
-        shifts = (np.cumsum((scores * S)[order]) - gamma @ S) / np.cumsum((S * S / F)[order])
+        order = (-scores * F / S).argsort()
+        shifts = ((scores * S)[order].cumsum() - gamma @ S) / (S * S / F)[order].cumsum()
         scores -= shifts.max() * S / F
         yield _in_place(scores, data, scores.min() - 1)
         gamma += STEP * (np.maximum(scores, 0) - gamma)
@@ -119,8 +113,6 @@ def scoring_iterates(Phi: ArrayLike, Y: ArrayLike, *, noise_var: float = 0.0) ->
 
 def _in_place(values: Floats, data: Likelihood, others: float) -> Floats:
     """`values` at the original indices of the columns in use, and `others` elsewhere."""
-    if len(values) == data.d:
-        return values.copy()
     full = np.full(data.d, others)
     full[data.columns] = values
     return full

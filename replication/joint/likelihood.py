@@ -39,7 +39,7 @@ class Likelihood:
 
         norms = column_norms(Phi.reshape(-1, self.d), "Phi") / math.sqrt(matrices)
         self.Phi = np.divide(Phi, np.where(norms, norms, 1), out=aligned(Phi.shape))
-        self.columns, self.rows = np.arange(self.d), (0,) * m if m <= 3 else ()
+        self.columns, self.rows = np.arange(self.d), (0,) * m if m <= 6 else ()
         self.keep(np.flatnonzero(norms))
 
         unit = float(magnitude(Y, "Y"))
@@ -84,11 +84,11 @@ def _add_sums(
 ) -> None:
     """Factor each C_j = L L^T, and whiten Phi_j and y_j by L^-1. Then q and s are inner products.
 
-    If m is small, `rows` has that length. numba knows a tuple's length when it compiles, and can
-    then whiten column by column, which is half as fast again as row by row.
+    If m is small, `rows` is a tuple of that length, and otherwise empty. numba knows the length
+    when it compiles, and can then whiten column by column: 1.5 to 2 times as fast as row by row.
     """
     n, m, d = len(Phi), len(rows) or Phi.shape[1], Phi.shape[2]
-    L, white, white_y = np.empty((m, m)), np.empty((m, d)), np.empty(m)
+    L, inverse, white, white_y = np.empty((m, m)), np.empty((m, m)), np.empty((m, d)), np.empty(m)
     row, q, s = np.empty(d), np.zeros(d), np.zeros(d)
     for j in range(n):
         for a in range(m):
@@ -104,13 +104,18 @@ def _add_sums(
                 y = y - L[a, b] * white_y[b] if b < a else y * L[a, a]
             white_y[a] = y
         if len(rows):
+            for a in range(m):
+                for b in range(a + 1):
+                    t = 1.0 if a == b else 0.0
+                    for e in range(b, a):
+                        t -= L[a, e] * inverse[e, b]
+                    inverse[a, b] = t * L[a, a]
             for i in range(d):
                 q_i = s_i = 0.0
                 for a in range(m):
-                    w = Phi[j, a, i]
-                    for b in range(a):
-                        w -= L[a, b] * white[b, i]
-                    white[a, i] = w = w * L[a, a]
+                    w = 0.0
+                    for b in range(a + 1):
+                        w += inverse[a, b] * Phi[j, b, i]
                     q_i, s_i = q_i + w * white_y[a], s_i + w * w
                 sums[0, i] += q_i**2
                 sums[1, i] += s_i

@@ -2,7 +2,7 @@
 
 Drawing them is most of the work in several notebooks. So that every loop vectorises, many copies
 of NumPy's generator SFC64 run side by side, and the logarithm, sine and cosine are written as
-their series, to about 11 digits.
+their series, to about 8 digits.
 """
 
 import math
@@ -13,9 +13,9 @@ from replication.checks import Floats
 from replication.compiled import inner, kernel
 
 # Series in x², from the highest power down. Those of odd functions are divided by x.
-ARTANH = tuple(1 / (2 * n + 1) for n in range(6, -1, -1))
-SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(7, -1, -1))
-COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(8, -1, -1))
+ARTANH = tuple(1 / (2 * n + 1) for n in range(4, -1, -1))
+SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(6, -1, -1))
+COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(6, -1, -1))
 ONE, ROOT_HALF = 0x3FF0000000000000, 0x3FE6A09E667F3BCD  # the bits of these floats
 LANES = 128  # copies of the generator
 

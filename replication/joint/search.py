@@ -53,7 +53,7 @@ def _search(Phi: Floats, Y: Floats, noise: float, best: Indices) -> Indices:
         failures += 1
         if value - TIE * abs(value) > record:
             best, record, failures = support, value, 0
-        hopeful = np.count_nonzero(gains > record - depth - value)
+        hopeful = int(np.count_nonzero(gains > record - depth - value))
         for swap in largest(gains.ravel(), min(BRANCHES, hopeful)).tolist():
             out, new = divmod(swap, gains.shape[1])
             neighbour = tuple(sorted([*indices[:out], new, *indices[out + 1 :]]))

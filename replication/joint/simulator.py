@@ -12,7 +12,7 @@ and covariance (|y|^2 / m) (I - x x^T / r^2).
 
 import numpy as np
 
-from replication.checks import Floats
+from replication.checks import Floats, Indices
 from replication.compiled import kernel
 from replication.joint.chi_square import upper_tail
 from replication.joint.normals import normals
@@ -22,47 +22,61 @@ BLOCK = 2**16  # proxies at a time
 
 def success_chances(
     rng: np.random.Generator,
+    trials: int,
+    ns: list[int],
     d: int,
     m: int,
-    ns: list[int],
     gaussian: bool,
     deviations: Floats,
     noise: float,
 ) -> Floats:
-    """One trial: the chance of success after each number of samples, given what was drawn."""
-    k, total = len(deviations), max(ns)
-    spherical = gaussian and k > 1 and (deviations == deviations[0]).all()
-    (weights, lowest), sums, step = np.empty((2, total)), np.zeros(k), 1 + BLOCK // k
-    wanted = np.bincount(ns)[1:]
-    for start in range(0, total, step):
-        count = min(step, total - start)
-        q, z = rng.chisquare(m, count) / m, normals(rng, (count, k))
-        along_noise = normals(rng, (count,), noise) if noise else 0.0
-        if spherical:
-            # The proxies' direction is uniform, like that of z. The length of z is independent
-            # of its direction, and serves as the length of x.
-            length = np.vecdot(z, z)
-            energy = length * deviations[0] ** 2
-            weight = (energy + noise**2) * q / m
-            along_x = np.sqrt(energy) * q + np.sqrt(q / m) * along_noise
-            scale = (along_x**2 + rng.chisquare(k - 1, count) * weight) / length
-        else:  # Rademacher signs do not change the squares
-            x = normals(rng, (count, k)) * deviations if gaussian else deviations
-            r2, overlap = np.vecdot(x, x) + noise**2, np.vecdot(x, z) + along_noise
-            scale = weight = r2 * q / m
-            z += (q / np.sqrt(weight) - overlap / r2)[:, None] * x
-        weights[start : start + count] = weight
-        _add_up(scale, z, sums, wanted[start:], lowest[start:])
-    tails = [upper_tail(weights[:n], lowest[n - 1], 1e-7 / d) for n in ns]
+    """For each trial and each n, the chance of success given what was drawn."""
+    k, total, step = len(deviations), max(ns), 1 + BLOCK // len(deviations)
+    wanted, sums = np.bincount(ns)[1:], np.zeros(k)
+    tails: list[list[float]] = []
+    while len(tails) < trials:  # several short trials at once, or a long one in pieces
+        together = min(max(step // total, 1), trials - len(tails))
+        weights, lowest = np.empty((2, together * total))
+        for start in range(0, len(weights), step):
+            part = slice(start, start + step)
+            z, scale, weights[part] = _draw(rng, len(lowest[part]), m, gaussian, deviations, noise)
+            _add_up(z, scale, start, wanted, sums, lowest[part])
+        for w, t in zip(weights.reshape(-1, total), lowest.reshape(-1, total), strict=True):
+            tails.append([upper_tail(w[:n], t[n - 1], 1e-7 / d) for n in ns])
     with np.errstate(divide="ignore"):
         return np.exp(float(d - k) * np.log1p(np.negative(tails)))
 
 
+def _draw(
+    rng: np.random.Generator, count: int, m: int, gaussian: bool, deviations: Floats, noise: float
+) -> tuple[Floats, Floats, Floats]:
+    """z (count, k), scale and weight. A sample's squared proxies are its scale times z²."""
+    k = len(deviations)
+    q, z = rng.chisquare(m, count) / m, normals(rng, (count, k))
+    along_noise = normals(rng, (count,), noise) if noise else 0.0
+    if gaussian and k > 1 and (deviations == deviations[0]).all():
+        # The proxies' direction is uniform, like that of z. The length of z is independent of its
+        # direction, and serves as the length of x.
+        length = np.vecdot(z, z)
+        energy = length * deviations[0] ** 2
+        weight = (energy + noise**2) * q / m
+        along_x = np.sqrt(energy) * q + np.sqrt(q / m) * along_noise
+        return z, (along_x**2 + rng.chisquare(k - 1, count) * weight) / length, weight
+    x = normals(rng, (count, k)) * deviations if gaussian else deviations  # signs do not matter
+    r2, overlap = np.vecdot(x, x) + noise**2, np.vecdot(x, z) + along_noise
+    weight = r2 * q / m
+    z += (q / np.sqrt(weight) - overlap / r2)[:, None] * x
+    return z, weight, weight
+
+
 @kernel
-def _add_up(scale: Floats, z: Floats, sums: Floats, wanted: np.ndarray, lowest: Floats) -> None:
-    """Add the squared proxies, scale * z², to `sums`, and note the lowest sum where wanted."""
-    for j in range(len(scale)):
+def _add_up(
+    z: Floats, scale: Floats, start: int, wanted: Indices, sums: Floats, lowest: Floats
+) -> None:
+    """Add the squared proxies to the trial's `sums`, and note the lowest sum where it is wanted."""
+    for j in range(len(z)):
+        sample = (start + j) % len(wanted)
         for i in range(len(sums)):
-            sums[i] += scale[j] * z[j, i] ** 2
-        if wanted[j]:
+            sums[i] = (sums[i] if sample else 0.0) + scale[j] * z[j, i] ** 2
+        if wanted[sample]:
             lowest[j] = sums.min()

@@ -14,7 +14,10 @@ def entries(i: Indices, j: Indices) -> Floats:
 @kernel
 def transform(x: Floats) -> None:
     """Replace the contiguous x, whose length is a power of two, by H @ x."""
-    step = 1
+    for i in range(0, len(x) - 3, 4):  # the first two stages, whose runs are too short to vectorise
+        a, b, c, d = x[i] + x[i + 1], x[i] - x[i + 1], x[i + 2] + x[i + 3], x[i + 2] - x[i + 3]
+        x[i], x[i + 1], x[i + 2], x[i + 3] = a + c, b + d, a - c, b - d
+    step = 4 if len(x) >= 4 else 1
     while step < len(x):
         for start in range(0, len(x), 2 * step):
             for i in range(np.uint64(start), np.uint64(start + step)):  # unsigned loops vectorise

@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +26,10 @@ def notebooks() -> list[Path]:
     return sorted((HOME / "notebooks").glob("[0-9]*.ipynb"))
 
 
-def by_paper() -> dict[str, list[Path]]:
-    """The notebooks under the authors of the one paper that their first cell cites."""
+def by_paper(paths: Iterable[Path] = ()) -> dict[str, list[Path]]:
+    """These notebooks, or all, under the authors of the one paper that their first cell cites."""
     groups: dict[str, list[Path]] = {}
-    for path in notebooks():
+    for path in paths or notebooks():
         opening = source(read_json(path)["cells"][0])
         cited = [authors for authors, reference in PAPERS.items() if reference in opening]
         groups.setdefault(cited[0] if len(cited) == 1 else "Your own data", []).append(path)

@@ -81,9 +81,8 @@ def _run_all(
     try:
         started = {
             pool.submit(results.run, source, plan[source], environment, stop): source
-            for paths in catalog.by_paper().values()  # which starts the long ones early
+            for paths in catalog.by_paper(plan).values()  # which starts the long ones early
             for source in paths
-            if source in plan
         }
         for future in as_completed(started):
             try:

@@ -19,8 +19,6 @@ from jupyter_client.manager import AsyncKernelManager
 from jupyter_client.provisioning import LocalProvisioner
 
 _CONTEXT: Any = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-_PRELOAD = [__name__, "ipykernel.kernelapp", "seaborn", "matplotlib.backends.backend_pdf"]
-_PRELOAD += [f"replication.{package}" for package in ("lab", "joint", "bayes", "greedy")]
 # Nothing is imported from the working folder. The cores go to notebooks and their workers, and
 # BLAS's own threads would only contend.
 _SETTINGS = {"PYTHONSAFEPATH": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
@@ -35,7 +33,7 @@ def start_server() -> None:
         if len(os.fsencode(tempfile.gettempdir())) > 60:  # a socket's path has about 100 bytes
             tempfile.tempdir = "/tmp"
         with patch.dict(os.environ, _SETTINGS):
-            forkserver.set_forkserver_preload(_PRELOAD)
+            forkserver.set_forkserver_preload(["replication.runner.preload"])
             forkserver.ensure_running()
 
 
@@ -83,6 +81,7 @@ class _Kernel(_CONTEXT.Process):
             for worker in workers:
                 with suppress(psutil.NoSuchProcess):
                     worker.terminate()
+        self.join()
 
 
 def _serve(folder: Path, variables: dict[str, str]) -> None:

@@ -114,7 +114,7 @@ def test_normal_numbers_are_the_box_muller_transform_of_numpys_sfc64():
     radius = 3 * np.sqrt(-2 * np.log((words % 2**40 + 0.5) / 2**40))
     angle = ((words >> 40) + 0.5) * (np.pi / 2**23)
     expected = np.hstack([radius * np.sin(angle), radius * np.cos(angle)]).ravel()
-    np.testing.assert_allclose(normals(generator(0), (9999,), 3.0), expected[:9999], atol=1e-9)
+    np.testing.assert_allclose(normals(generator(0), (9999,), 3.0), expected[:9999], atol=5e-7)
 
 
 def test_normal_numbers_are_normal_and_independent():

@@ -16,7 +16,7 @@ every_estimator = pytest.mark.parametrize(
     "estimator", [closed_form_support, msbl_support, scoring_support, ml_support]
 )
 iterative = pytest.mark.parametrize("estimator", [msbl_support, scoring_support])
-shapes = st.tuples(st.integers(3, 40), st.integers(1, 7), st.integers(1, 30))
+shapes = st.tuples(st.integers(3, 40), st.integers(1, 9), st.integers(1, 30))
 seeds = st.integers(0, 10**6)
 EASY = draw_problem(20, 3, 4, 200, seed=0)
 
