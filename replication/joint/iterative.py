@@ -1,7 +1,6 @@
 """Two estimators that refine the coordinates' variances, with one pass over the data a step."""
 
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,12 +73,13 @@ def msbl_iterates(
     data = Likelihood(Phi, Y, noise_var, may_share=True)
     k = checks.integer(k, "k", 1, data.d - 1)
     gamma = np.full(len(data.columns), 1 / data.d)
-    for done in count(1):
-        Q, S, _ = data.sums(gamma)
-        gamma = gamma * Q / S
+    while True:
+        for _ in range(4):  # on a small problem, dropping columns costs as much as a pass
+            Q, S, _ = data.sums(gamma)
+            gamma = gamma * Q / S
+            yield _in_place(gamma, data)
         gamma[gamma < 1e-100] = 0.0  # subnormal numbers are slow
-        yield _in_place(gamma, data, 0.0)
-        if done % 4 == 0 and len(gamma) > k:  # on a small problem, this costs as much as a pass
+        if len(gamma) > k:
             alive = int(np.count_nonzero(gamma >= DEAD * np.partition(gamma, -k)[-k]))
             if (kept := alive + -alive % 16) < len(gamma):  # a multiple of 16 suits vector loops
                 data.keep(wanted := largest(gamma, kept))
@@ -111,8 +111,8 @@ def scoring_iterates(Phi: ArrayLike, Y: ArrayLike, *, noise_var: float = 0.0) ->
         gamma += STEP * (np.maximum(scores, 0) - gamma)
 
 
-def _in_place(values: Floats, data: Likelihood, others: float) -> Floats:
+def _in_place(values: Floats, data: Likelihood, others: float = 0.0) -> Floats:
     """`values` at the original indices of the columns in use, and `others` elsewhere."""
-    full = np.full(data.d, others)
-    full[data.columns] = values
+    full = np.empty(data.d)
+    full[:], full[data.columns] = others, values
     return full

@@ -39,7 +39,8 @@ class Likelihood:
 
         norms = column_norms(Phi.reshape(-1, self.d), "Phi") / math.sqrt(matrices)
         self.Phi = np.divide(Phi, np.where(norms, norms, 1), out=aligned(Phi.shape))
-        self.columns, self.rows = np.arange(self.d), (0,) * m if m <= 6 else ()
+        self.columns, self.blocks = np.arange(self.d), blocks(Phi)
+        self.rows = (0,) * m if m <= 6 else ()  # see `_add_sums`
         self.keep(np.flatnonzero(norms))
 
         unit = float(magnitude(Y, "Y"))
@@ -73,7 +74,7 @@ class Likelihood:
             q, s = self.R @ whiten @ white, (white**2).sum(axis=0)
             sums[:] = (q**2).sum(axis=0), len(self.Y) * s, len(self.Y) * s**2
         elif len(gamma):
-            for part in blocks(self.Phi):
+            for part in self.blocks:
                 _add_sums(self.Phi[part], self.Y[part], gamma, noise, sums, self.rows)
         return sums
 
