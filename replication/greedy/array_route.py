@@ -24,6 +24,7 @@ class ArrayRoute:
         self.rough_A = np.empty(A.shape, np.complex64 if A.dtype.kind == "c" else np.float32)
         _scale_columns(self.A, weights, self.rough_A)
         size = N * N * self.rough_A.itemsize
+        # Fetching costs a signal as much as some 8 rows for each atom. Many stop before `limit`.
         pays = count * min(limit, 16) > N / 8 and (size < 2**26 or 2 * size < spare_memory())
         self.whole = self._whole_gram() if pays else None
 
@@ -33,8 +34,8 @@ class ArrayRoute:
         if gram is None:  # room for the atoms' rows, and for wrong guesses
             rows = np.empty((3 * self.limit + ROWS_PER_PASS, N), self.rough_A.dtype)
             gram = Gram(self.rough_A, rows, np.full(N, -1))
-        bases = runs.signals.astype(self.rough_A.dtype).conj() @ self.rough_A
-        pursue(rule, runs, self.A, self.weights, gram, bases, cancelled)
+        first_scores = runs.signals.astype(self.rough_A.dtype).conj() @ self.rough_A
+        pursue(rule, runs, self.A, self.weights, gram, first_scores, cancelled)
 
     def _whole_gram(self) -> Gram:
         atoms, N = self.rough_A, len(self.weights)

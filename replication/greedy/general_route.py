@@ -1,8 +1,8 @@
 """OMMP's route for any matrix: one signal at a time, with its residual formed at each step.
 
 It serves operators, sparse matrices, and the signals whose atoms are too nearly dependent for
-the compiled loop. As there, an atom is a column times its weight. The fit is by QR. For a family,
-or where Q would be large, a Cholesky factor is tried first: it needs far less memory.
+the compiled loop. As there, an atom is a column times its weight. The fit is by QR. For one of our
+`certified` families, or where Q would be large, a Cholesky factor is tried first, to save memory.
 """
 
 import math
@@ -48,11 +48,13 @@ def _pursue(fit: "QRFit | CholeskyFit", rule: Rule, runs: Runs, b: int, cancelle
             runs.support[b, :k], runs.x[b, :k] = fit.support, fit.x
             return
 
+        # A nearly dependent atom may score below the round-off in y, and yet be the one needed.
+        margin = min(4 * EPS * fit.y_norm, top / 1000)
         weakest = top if room == 1 else max(np.partition(scores, -room)[-room], 0.0)
-        shortlist = np.flatnonzero(scores >= kernels.tie_level(weakest, fit.y_norm))
+        shortlist = np.flatnonzero(scores >= kernels.tie_level(weakest, margin))
         for _ in range(min(room, len(shortlist))):
             rivals = scores[shortlist]
-            atom = shortlist[np.argmax(rivals >= kernels.tie_level(rivals.max(), fit.y_norm))]
+            atom = shortlist[np.argmax(rivals >= kernels.tie_level(rivals.max(), margin))]
             is_best, is_last_chance = len(fit.support) == k, iteration + 1 == rule.max_iter
             fit.add(atom, is_best, fit.y_norm * (SPOILT if is_best or is_last_chance else INFLATED))
             scores[atom] = -1

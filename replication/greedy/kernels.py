@@ -82,10 +82,9 @@ def stop_reason(
 
 
 @shared
-def tie_level(top: float, y_norm: float) -> float:
-    """The first atom whose score reaches this level is selected."""
-    # A nearly dependent atom may score below the round-off in y, and yet be the one needed.
-    return top * (1 - TIE) - min(4 * EPS * y_norm, top / 1000)
+def tie_level(score: float, margin: float) -> float:
+    """Scores from this level up tie with `score`, and then the lowest index wins."""
+    return score * (1 - TIE) - margin
 
 
 @shared
@@ -140,12 +139,13 @@ def pursue(
             iterations[b], sizes[b, iteration], norms[b, iteration] = iteration, k, norm
             room = min(rule.s, limit - k)
             statuses[b] = stop_reason(rule, scale, iteration, norm, math.inf, noise, room)
-            if statuses[b] != UNFINISHED and (statuses[b] < LINF or rule.linf < 0):
+            may_be_linf = rule.linf >= 0 and statuses[b] != ZERO_RESIDUAL and statuses[b] != L2
+            if statuses[b] != UNFINISHED and not may_be_linf:
                 break  # no score could change that
 
             # Score: fetch any Gram rows that are missing, and apply the change in x.
             for i in range(k):
-                if slots[support[i]] < 0:
+                while slots[support[i]] < 0:
                     count = _choose_rows(gram, used, support, k, scores, factors)
                     _correlate(factors, rough_A, places, rows[used : used + count])
                     used += count
@@ -160,12 +160,13 @@ def pursue(
 
             # Select, from exact scores if the rough ones leave any doubt.
             top = 0.0
-            for place in range(k, k + max(room, 1)):
-                atom, score, rivals = _best(scores, support, place, doubt)
+            for taken in range(k, k + max(room, 1)):
+                atom, score, rivals = _best(scores, support, taken, doubt)
                 if rivals > 1 or score < doubt or abs(score - rule.linf / scale) < doubt:
                     residual_norm = _residual(y, x, atoms, k)
                     if rivals > 4 + N // 16 and base_norm + moved > 2 * residual_norm:
-                        # The error is relative to the base, so make this residual the base.
+                        # A pass over A costs less than settling among so many. The error is
+                        # relative to the base, so make this residual the base.
                         for m in range(M):
                             factors[0, m] = atoms[k, m].conjugate()
                         _correlate(factors, rough_A, places, scores)
@@ -173,16 +174,16 @@ def pursue(
                             base_x[i] = x[i]
                         base_norm, moved, drift = residual_norm, 0.0, 0.0
                         doubt = 2 * noise + ROUGH * roundings * base_norm
-                        score = _best(scores, support, place, doubt)[1]
+                        score = _best(scores, support, taken, doubt)[1]
                     atom, score = _settle(
-                        A, weights, atoms[k], scores, support[:place], score - doubt, y_norm
+                        A, weights, atoms[k], scores, support[:taken], score - doubt, y_norm
                     )
                 top = max(top, score)
                 if room:
-                    support[place] = atom
+                    support[taken] = atom
             statuses[b] = stop_reason(rule, scale, iteration, norm, top, noise, room)
-            if statuses[b] != UNFINISHED or top < 16 * noise:  # so faint a score needs QR
-                break
+            if statuses[b] != UNFINISHED or top < 16 * noise:
+                break  # finished, or left to QR because the scores are so faint
 
             # Refit. The norm is updated too, and measured only when that may be too inexact.
             energy, x_sum = norm * norm, 0.0
@@ -198,7 +199,7 @@ def pursue(
                 scored_x[k] = base_x[k] = 0
                 k += 1
             if not growth < MAX_GROWTH:
-                break
+                break  # left to QR, because the atoms are nearly dependent
             norm, noise = math.sqrt(max(energy, 0.0)), round_off(y_norm, x_sum)
             if abs(norm - rule.l2 / scale) < 1e4 * noise or has_drifted(norm, measured, growth):
                 norm = measured = _residual(y, x, atoms, k)
@@ -265,10 +266,10 @@ def _append(
     for i in range(k):
         score -= products[i].conjugate() * x[i]
     W[k, k], x[k] = -1, 0
-    step, scale = score / pivot, -1 / math.sqrt(pivot)
+    step, to_row = score / pivot, -1 / math.sqrt(pivot)  # W[k] turns from its fit into its row
     for i in range(k + 1):
         x[i] -= step * W[k, i]
-        W[k, i] = scale * W[k, i].conjugate()
+        W[k, i] = to_row * W[k, i].conjugate()
         growth, x_sum = growth + _square(W[k, i]), x_sum + abs(x[i])
     return (step * score.conjugate()).real, growth, x_sum
 
@@ -312,7 +313,7 @@ def _correlate(vectors: Numbers, A: Numbers, places: Indices, out: Numbers) -> N
 def _best(scores: Numbers, support: Indices, k: int, doubt: float) -> tuple[int, float, int]:
     """The best atom outside support[:k], its rough score, and how many are within `doubt` of it."""
     for i in range(k):
-        scores[0, support[i]] = 0
+        scores[0, support[i]] = 0  # as they are, or will be once these atoms are fitted
     bits = np.int32(0)
     for j in range(scores.shape[1]):  # floats order as their bits do, and only that vectorises
         bits = max(bits, np.float32(_square(scores[0, j])).view(np.int32))
@@ -342,7 +343,7 @@ def _settle(
             for m in range(len(residual)):
                 total += (A[m, j] * weights[j]).conjugate() * residual[m]
             top = max(top, abs(total))
-            if abs(total) >= tie_level(top, y_norm):
+            if abs(total) >= tie_level(top, 4 * EPS * y_norm):
                 atom = j
     return atom, top
 
@@ -356,15 +357,19 @@ def _choose_rows(
     They are the likeliest to come next. `out` gets the atoms, conjugated. Returns their number.
     """
     A, rows, slots = gram
-    count, may_guess = 0, used + len(out) + len(support) <= len(rows)
-    for i in range(k + len(out) * may_guess):
-        atom, best = support[i if i < k else 0], -1.0
-        for j in range(len(slots) if i >= k and count < len(out) else 0):
-            if _square(scores[0, j]) > best and slots[j] < 0:
-                atom, best = j, _square(scores[0, j])
-        if slots[atom] < 0 and count < len(out):
-            slots[atom] = used + count
-            for m in range(len(A)):
-                out[count, m] = A[m, atom].conjugate()
-            count += 1
+    count, may_guess = 0, used + len(out) + len(support) <= len(rows)  # leave room for the support
+    while count < len(out):
+        atom, best = -1, -1.0
+        for i in range(k):
+            atom = support[i] if slots[support[i]] < 0 else atom
+        if atom < 0 and may_guess:
+            for j in range(len(slots)):
+                if _square(scores[0, j]) > best and slots[j] < 0:
+                    atom, best = j, _square(scores[0, j])
+        if atom < 0:
+            break
+        slots[atom] = used + count
+        for m in range(len(A)):
+            out[count, m] = A[m, atom].conjugate()
+        count += 1
     return count

@@ -1,8 +1,8 @@
 """Orthogonal multi matching pursuit: Wei and Ye's Algorithm 1 (OMMP) and Algorithm 2 (OSGA).
 
 There are two routes, with the same rules for selecting and stopping. Signals on an array take the
-compiled loop of `array_route`. Any that it leaves unfinished, because their atoms are nearly
-dependent, and all signals on other matrices, take the Python loop of `general_route`.
+compiled loop of `array_route`. Signals on other matrices take the Python loop of `general_route`,
+which also starts afresh any that the first gives up, for nearly dependent atoms or faint scores.
 """
 
 import math

@@ -24,7 +24,7 @@ def normals(rng: np.random.Generator, shape: tuple[int, ...], deviation: float =
     """Independent draws from N(0, deviation²)."""
     size = math.prod(shape)
     out = np.empty((-(-size // (2 * LANES)), 2, LANES))
-    _fill(rng.bit_generator.random_raw((3, LANES)), deviation, out)
+    _fill(rng.integers(2**64, size=(3, LANES), dtype=np.uint64), deviation, out)
     return out.ravel()[:size].reshape(shape)
 
 

@@ -29,7 +29,7 @@ def test_a_constant_far_too_large(run, monkeypatch):
 
 
 def test_an_estimator_that_skips_samples(run, monkeypatch):
-    run, estimate = partial(run, settings=[[20, 6, 3]], trials=400), joint.closed_form_support
+    run, estimate = partial(run, settings=[[20, 6, 3]], trials=1500), joint.closed_form_support
     assert run()["R-simulator"] == "supported"
     monkeypatch.setattr(joint, "closed_form_support", lambda P, Y, k: estimate(P[::2], Y[::2], k))
     assert run()["R-simulator"] != "supported"

@@ -22,7 +22,7 @@ def test_the_pedestal_of_equal_variances_is_caught(run):
 def test_a_cost_taken_upside_down_is_caught(run):
     claim = "R-thm3-beyond-linear"
     edit = ("n50(point, a) / n50(equal[i], b)", "n50(equal[i], b) / n50(point, a)")
-    hard = partial(run, until=claim, k=19, ms=[9], ratios=[16.0])
+    hard = partial(run, until=claim, k=19, ms=[9], ratios=[16.0], trials=240)
     assert hard()[claim] == "supported"
     assert hard(edit=edit)[claim] == "refuted"
 

@@ -29,4 +29,4 @@ def test_the_gap_notices_a_search_that_wastes_samples(run, monkeypatch):
     claim, right = "R-ml-near-ceiling", joint.ml_support
     assert run(until=claim, trials=60)[claim] == "supported"
     monkeypatch.setattr(joint, "ml_support", wasteful)
-    assert run(until=claim, trials=60)[claim] == "refuted"
+    assert run(until=claim, trials=150)[claim] == "refuted"

@@ -6,6 +6,8 @@ import threading
 
 import numpy as np
 import pytest
+import scipy.linalg
+import scipy.sparse
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import orthogonal_mp
@@ -183,6 +185,12 @@ def test_ties_go_to_the_lowest_index(M, s):
     for A in [family] + [family.toarray()] * (M <= 256) if M > 32 else [family.toarray()[:, M:]]:
         offset = 2 * M - A.shape[1]
         assert (ommp(A, y, s=s).support[:4] + offset).tolist() == atoms
+
+
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csc_array])
+def test_scores_that_are_zero_but_for_rounding_tie_too(form):
+    A = scipy.linalg.hadamard(32).astype(float)
+    assert ommp(form(A), A[:, 3] + 0.3 * A[:, 5], s=4).support.tolist() == [3, 5, 0, 1]
 
 
 @pytest.mark.usefixtures("either_fit")

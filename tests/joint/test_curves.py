@@ -117,6 +117,12 @@ def test_normal_numbers_are_the_box_muller_transform_of_numpys_sfc64():
     np.testing.assert_allclose(normals(generator(0), (9999,), 3.0), expected[:9999], atol=5e-7)
 
 
+@pytest.mark.parametrize("bits", [np.random.MT19937, np.random.PCG64, np.random.Philox])
+def test_the_first_normal_numbers_are_normal_with_any_generator(bits):
+    rng = np.random.Generator(bits(0))
+    assert stats.kstest(np.ravel([normals(rng, (300,)) for _ in range(50)]), "norm").pvalue > 1e-3
+
+
 def test_normal_numbers_are_normal_and_independent():
     z = normals(generator(0), (20_000, 2, LANES))  # each row is one step, in pairs
     assert stats.kstest(z.ravel()[: 10**6], "norm").pvalue > 1e-3
