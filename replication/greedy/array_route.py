@@ -24,7 +24,7 @@ class ArrayRoute:
         self.rough_A = np.empty(A.shape, np.complex64 if A.dtype.kind == "c" else np.float32)
         _scale_columns(self.A, weights, self.rough_A)
         size = N * N * self.rough_A.itemsize
-        # Fetching costs a signal as much as some 8 rows for each atom. Many stop before `limit`.
+        # A fetched row, with its wrong guesses, costs about 8 of these. Signals may stop early.
         pays = count * min(limit, 16) > N / 8 and (size < 2**26 or 2 * size < spare_memory())
         self.whole = self._whole_gram() if pays else None
 
@@ -39,7 +39,7 @@ class ArrayRoute:
 
     def _whole_gram(self) -> Gram:
         atoms, N = self.rough_A, len(self.weights)
-        rows = aligned((N, N + -N % 16), atoms.dtype)  # each row, by its padding
+        rows = aligned((N, N + -N % 16), atoms.dtype)  # the padding aligns every row
         for start in range(0, N, PANEL):  # one triangle, and its mirror image
             end = min(start + PANEL, N)
             np.matmul(atoms[:, start:end].conj().T, atoms[:, :end], out=rows[start:end, :end])
