@@ -116,7 +116,7 @@ def test_the_numbers_in_the_readmes_findings_are_the_recorded_ones():
     for bullet in bullets:
         stems = re.findall(r"notebooks/(\w+)\.ipynb", bullet)
         assert unrecorded(bullet, stems, findings_only=True) == [], bullet
-    assert unrecorded("4.7 to 9.3", ["01_fig1_phase_transition"], findings_only=True) == ["4.7"]
+    assert unrecorded("4.7 to 9.1", ["01_fig1_phase_transition"], findings_only=True) == ["4.7"]
 
 
 @pytest.mark.parametrize("anchor", sorted({claim.get("erratum") for claim in CLAIMS} - {None}))

@@ -6,6 +6,7 @@ That saves about three seconds for each notebook. Windows cannot fork, and start
 import gc
 import multiprocessing
 import os
+import signal
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -32,9 +33,11 @@ def start_server() -> None:
 
         if len(os.fsencode(tempfile.gettempdir())) > 60:  # a socket's path has about 100 bytes
             tempfile.tempdir = "/tmp"
+        forkserver.set_forkserver_preload(["replication.runner.preload"])
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # or Ctrl-C would print its trace
         with patch.dict(os.environ, _SETTINGS):
-            forkserver.set_forkserver_preload(["replication.runner.preload"])
             forkserver.ensure_running()
+        signal.signal(signal.SIGINT, handler)
 
 
 def manager(folder: Path, environment: dict[str, str], stop: Event) -> type[AsyncKernelManager]:
@@ -93,5 +96,11 @@ def _serve(folder: Path, variables: dict[str, str]) -> None:
     log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT)
     for stream in (1, 2):
         os.dup2(log, stream)
-    arguments = ["-f", str(folder / "connection.json")]
-    IPKernelApp.launch_instance(arguments, ignore_cwd=True, parent_handle=os.getppid())
+    Thread(target=_end_with_the_runner, daemon=True).start()
+    IPKernelApp.launch_instance(["-f", str(folder / "connection.json")], ignore_cwd=True)
+
+
+def _end_with_the_runner() -> None:
+    """Even if it is killed outright."""
+    _CONTEXT.parent_process().join()
+    os._exit(1)

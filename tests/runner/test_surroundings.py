@@ -144,3 +144,17 @@ sweep(wait, [{}], trials=2, seed=0, chunk=1)"""
     assert run.wait() == 130
     alive = psutil.wait_procs(workers, timeout=10)[1]
     assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_killed_run_leaves_no_kernel_behind(project, start, append_cell):
+    wait = 'import os, time; open(f"{os.getpid()}.pid", "w").close(); time.sleep(300)'
+    append_cell(project / "notebooks/01_first_plot.ipynb", wait)
+    run = start("run", "first")
+    while not list(Path().glob("*.pid")) and run.poll() is None:
+        time.sleep(0.1)
+    family = psutil.Process(run.pid).children(recursive=True)
+    assert int(next(Path().glob("*.pid")).stem) in [each.pid for each in family]
+    run.kill()
+    run.wait()
+    alive = psutil.wait_procs(family, timeout=10)[1]
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
