@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 
 from replication import checks
 from replication.checks import Floats, Numbers
+from replication.compiled import WORK_PER_CALL
 from replication.greedy import general_route
 from replication.greedy.array_route import ArrayRoute
 from replication.greedy.kernels import REASONS, UNFINISHED, Rule, Runs
@@ -29,7 +30,6 @@ from replication.numerics import TINY, magnitude
 from replication.seeds import generator
 
 Summary = TypeVar("Summary")
-UNHEARD = 2**33  # multiplications, at most, before Ctrl-C is heard: about a second
 
 
 def ommp(
@@ -210,7 +210,7 @@ class _Solver:
             return summarise(runs)
 
         # The Python loop gains little from threads, and an operator may not be safe in them.
-        if array is None or (workers == 1 and chunk * self.limit * M * N <= UNHEARD):
+        if array is None or (workers == 1 and chunk * self.limit * M * N <= 128 * WORK_PER_CALL):
             return list(map(solve, starts))
         # Compiled code is deaf to Ctrl-C, so long work runs in threads while this one listens.
         one_blas_thread = threadpool_limits(1) if workers > 1 else nullcontext()

@@ -37,6 +37,7 @@ class Likelihood:
         matrices, m, self.d = Phi.shape
         checks.require_memory(24 * Phi.size + 40 * m * m, "working copies of Phi")
 
+        checks.require_finite(Phi, "Phi")  # here, so that the message gives all three indices
         norms = column_norms(Phi.reshape(-1, self.d), "Phi") / math.sqrt(matrices)
         self.Phi = np.divide(Phi, np.where(norms, norms, 1), out=aligned(Phi.shape))
         self.columns, self.blocks = np.arange(self.d), blocks(Phi)

@@ -73,6 +73,7 @@ class _Sparse(_Stored):
         if A.ndim != 2 or 0 in A.shape:
             raise ValueError(f"A must be a non-empty 2-D array, but has shape {A.shape}")
         super().__init__(A.shape, complex if A.dtype.kind == "c" else float)
+        checks.require_memory(64 * sum(A.shape), "the vectors that go with A")
         self.stored = scipy.sparse.csc_array(A.astype(self.dtype))  # a copy
         self.stored.sum_duplicates()
         filled, self.norms = np.flatnonzero(np.diff(self.stored.indptr)), np.zeros(A.shape[1])
@@ -93,6 +94,7 @@ class _Operator(Matrix):
 
     def __init__(self, A: Any) -> None:
         M, N = (checks.integer(side, "each side of A") for side in A.shape)
+        checks.require_memory(64 * (M + N), "the vectors that go with A")
         super().__init__((M, N), np.result_type(getattr(A, "dtype", None), float))
         self.operator = A
         self._test_adjoint()

@@ -21,7 +21,7 @@ def identity_hadamard(M: int) -> Matrix:
 
 def simplex(M: int) -> Matrix:
     """The M + 1 vertices of a regular simplex in R^M, with delta_k = (k - 1) / M exactly."""
-    return _Simplex(checks.integer(M, "M"))
+    return _Simplex(_length(M, "M"))
 
 
 def partial_hadamard(N: int, dropped: int) -> Matrix:
@@ -38,14 +38,21 @@ def paley_frame(q: int) -> Matrix:
 
     q is a prime that leaves remainder 1 on division by 4.
     """
-    q = checks.integer(q, "q", 1, 1e12)
+    q = _length(q, "q")
     if q < 5 or q % 4 != 1 or any(q % factor == 0 for factor in range(3, math.isqrt(q) + 1, 2)):
         raise ValueError(f"q must be a prime equal to 1 mod 4 (5, 13, 17, 29, ...), not {q}")
     return _Paley(q)
 
 
+def _length(value: int, name: str) -> int:
+    length = checks.integer(value, name)
+    checks.require_memory(64 * length, f"the vectors of a dictionary with {name}={length}")
+    return length
+
+
 def _power_of_two(value: int, name: str) -> int:
-    if (length := checks.integer(value, name)).bit_count() != 1:
+    length = _length(value, name)
+    if length.bit_count() != 1:
         raise ValueError(f"{name} must be a power of two, not {length}")
     return length
 

@@ -25,7 +25,6 @@ class Matrix(LinearOperator):
     precise = True  # False if its products are rounded to less than double precision
 
     def __init__(self, shape: tuple[int, int], dtype: DTypeLike = float) -> None:
-        checks.require_memory(32 * sum(shape), "the vectors that go with this matrix")
         self.shape, self.dtype = shape, np.dtype(dtype)
 
     def correlate(self, r: ArrayLike) -> Numbers:

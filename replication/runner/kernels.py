@@ -45,6 +45,7 @@ def manager(folder: Path, environment: dict[str, str], stop: Event) -> type[Asyn
 
     class Forking(LocalProvisioner):
         async def launch_kernel(self, *_: Any, **__: Any) -> Any:
+            (folder / "log").touch()  # it is read even if the kernel dies at once
             variables = os.environ | _SETTINGS | environment
             self.process = kernel = _Kernel(target=_serve, args=(folder, variables))
             kernel.start()
@@ -93,7 +94,7 @@ def _serve(folder: Path, variables: dict[str, str]) -> None:
     gc.freeze()  # the collector need not visit all that was imported
     os.environ.clear()
     os.environ |= variables | {"IPYTHONDIR": str(folder)}  # not the user's profile
-    log = os.open(folder / "log", os.O_WRONLY | os.O_CREAT)
+    log = os.open(folder / "log", os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(log, stream)
     Thread(target=_end_with_the_runner, daemon=True).start()

@@ -180,7 +180,7 @@ def spoiled(array, value):
     ("change", "message"),
     [
         ({"Y": spoiled(EASY.Y, np.nan)}, "Y must be finite"),
-        ({"Phi": spoiled(EASY.Phi, np.nan)}, "Phi must be finite"),
+        ({"Phi": spoiled(EASY.Phi, np.nan)}, r"Phi must be finite, but Phi\[0, 0, 7\]"),
         ({"Phi": spoiled(EASY.Phi, -np.inf), "Y": 0 * EASY.Y}, "Phi must be finite"),
         ({"Y": spoiled(EASY.Y, 5j)}, "Y is complex"),
         ({"Phi": spoiled(EASY.Phi, 5j)}, "Phi is complex, but .* real values only"),
