@@ -14,6 +14,7 @@ dependencies:
   - joblib>=1.4
   - jupyter_client>=8.6
   - jupyterlab>=4.2
+  - lazy_loader>=0.4
   - matplotlib-base>=3.9
   - nbformat>=5.10
   - numba>=0.61
