@@ -14,6 +14,5 @@ from replication.lab.drawing import (
 from replication.lab.figures import publish, save_table
 from replication.lab.intervals import Estimate, bootstrap, mean, mean_rate, proportion, wilson
 from replication.lab.page import Page
-from replication.lab.progress import progress
-from replication.lab.sweeps import grid, named, sweep, sweep_table
+from replication.lab.sweeps import grid, named, progress, sweep, sweep_table
 from replication.lab.tables import table

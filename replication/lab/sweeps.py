@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
@@ -11,13 +12,14 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
+from tqdm import tqdm
 
 from replication import checks
-from replication.lab.progress import progress
 from replication.seeds import generator
 
 JOBS_VARIABLE = "REPLICATION_JOBS"
 SCHEDULER_VARIABLE = "REPLICATION_SCHEDULER"
+SESSION_VARIABLE = "JPY_SESSION_NAME"  # Jupyter's server sets it; papermill and nbval do not
 
 Point = dict[str, Any]
 
@@ -73,6 +75,13 @@ def sweep_table(
         for number, result in enumerate(itertools.chain(*chunks))
         for row in ([result] if isinstance(result, dict) else result)
     )
+
+
+def progress(items: Iterable[Any], total: int | None = None) -> Iterable[Any]:
+    """The items. In JupyterLab a bar shows if they take long; a recorded run must have none."""
+    if not os.environ.get(SESSION_VARIABLE):
+        return items
+    return tqdm(items, total=total, file=sys.stdout, ncols=80, delay=1, leave=False)
 
 
 def _run(

@@ -1,16 +1,14 @@
 """What a reader sees around the results: the note on parameters, progress and figures."""
 
-import importlib
 import json
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from tqdm import tqdm
 
 from replication import checks, lab
-from replication.lab import drawing, page
-
-progress = importlib.import_module("replication.lab.progress")
+from replication.lab import drawing, page, sweeps
 
 
 @pytest.fixture
@@ -21,9 +19,7 @@ def shown(monkeypatch):
     def show(data, raw):
         texts.append(data["text/plain"])
 
-    for module in page, progress:
-        handle = SimpleNamespace(display=show, update=show)
-        monkeypatch.setattr(module, "DisplayHandle", lambda handle=handle: handle)
+    monkeypatch.setattr(page, "DisplayHandle", lambda: SimpleNamespace(display=show, update=show))
     return texts
 
 
@@ -54,14 +50,15 @@ def test_a_bad_parameter_is_a_refusal(shown, check):
         check(seed=-1)
 
 
-def test_progress_shows_only_in_jupyterlab_and_clears_itself(shown, monkeypatch):
-    monkeypatch.setattr(progress, "PAUSE", -1.0)
-    monkeypatch.delenv(progress.SESSION_VARIABLE, raising=False)
-    assert (list(lab.progress("abc")), shown) == (["a", "b", "c"], [])
-    monkeypatch.setenv(progress.SESSION_VARIABLE, "01_x.ipynb")
+def test_progress_shows_only_in_jupyterlab_and_clears_itself(capsys, monkeypatch):
+    monkeypatch.setattr(sweeps, "tqdm", lambda *a, **k: tqdm(*a, **k | {"delay": 0}))
+    monkeypatch.delenv(sweeps.SESSION_VARIABLE, raising=False)
+    assert (list(lab.progress("abc")), capsys.readouterr().out) == (["a", "b", "c"], "")
+    monkeypatch.setenv(sweeps.SESSION_VARIABLE, "01_x.ipynb")
     assert list(lab.progress("abc")) == ["a", "b", "c"]
-    assert "2/3" in shown[-2]
-    assert shown[-1] == ""
+    *earlier, last = capsys.readouterr().out.strip("\r").split("\r")
+    assert "0/3" in earlier[0]
+    assert last.isspace()
 
 
 def test_a_figure_fits_one_column_with_its_labels():
