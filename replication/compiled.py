@@ -16,8 +16,8 @@ WORK_PER_CALL = 2**26
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use and cache on disk.
 
-    Keep a kernel and the functions that it calls in one file: numba's cache does not notice a
-    change to a callee in another.
+    The cache notices changes to the kernel's own file only. So keep what it calls in that file,
+    or, as with `numerics.py`, delete `__pycache__` after a change.
     """
     try:
         return njit(cache=True, nogil=True, **_OPTIONS)(function)

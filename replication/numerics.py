@@ -6,9 +6,10 @@ import numpy as np
 
 from replication import checks
 from replication.checks import Floats, Indices, Numbers
+from replication.compiled import shared
 
 EPS, TINY = 2.0**-52, 2.0**-1022  # below TINY, a reciprocal may overflow
-TIE = 1e-12  # scores this close, relatively, are equal, and then the lowest index wins
+TIE = 1e-12  # scores this close, relatively, are equal
 
 
 def magnitude(values: Numbers, name: str, axis: int | tuple[int, ...] | None = None) -> Any:
@@ -28,20 +29,22 @@ def all_between(values: Floats, low: float, high: float) -> bool:
     return bool(low < values[values.argmin()] and values[values.argmax()] < high)
 
 
+@shared
+def tie_level(score: float, margin: float = 0.0) -> float:
+    """Scores from this level up tie with `score`, and then the lowest index wins."""
+    return min(score * (1 - TIE), score * (1 + TIE)) - margin
+
+
 def first_largest(scores: Floats) -> int:
     """The index of the largest score."""
-    return int(np.argmax(scores >= _tie_range(scores[scores.argmax()])[0]))
+    return int(np.argmax(scores >= tie_level(scores[scores.argmax()])))
 
 
 def largest(scores: Floats, count: int) -> Indices:
     """The sorted indices of the `count` largest scores."""
     if count == 0:
         return np.arange(0)
-    low, high = _tie_range(np.partition(scores, -count)[-count])
-    reaching = np.flatnonzero(scores >= low)
-    is_tied = scores[reaching] <= high
+    last = np.partition(scores, -count)[-count]
+    reaching = np.flatnonzero(scores >= tie_level(last))
+    is_tied = scores[reaching] <= -tie_level(-last)
     return reaching[~is_tied | (is_tied.cumsum() <= count - len(reaching) + is_tied.sum())]
-
-
-def _tie_range(score: float) -> tuple[float, float]:
-    return min(score * (1 - TIE), score * (1 + TIE)), max(score * (1 - TIE), score * (1 + TIE))

@@ -6,7 +6,7 @@ import numpy as np
 
 from replication.checks import Floats, Indices
 from replication.compiled import kernel, shared
-from replication.numerics import EPS, TIE
+from replication.numerics import EPS, tie_level
 
 SAME_VALUE = 1e-9  # values this close count as equal
 
@@ -33,24 +33,22 @@ def select_forward(
         noise = max(noise, 64 * EPS * b[j] ** 2 / (1 + energy[j]))
     for count in range(len(added)):
         for j in range(len(b)):
-            change[j] = charge + np.log1p(energy[j]) + fit_change(energy[j], b[j], m)
+            change[j] = charge + np.log(1 + energy[j]) + fit_change(energy[j], b[j], m)
         for i in range(count):
             change[added[i]] = np.inf
         least, c = change.min(), 0
         if not least < -SAME_VALUE - noise * (count > 0):  # a small gain waits for a fresh residual
             return added[:count]
-        while change[c] > least * (1 - TIE):
+        while -change[c] < tie_level(-least, 0.0):
             c += 1
         added[count], new = c, k + count
         if energy[c] < 1e-12 * gram[c, c]:  # updates from so small a pivot would blow up
             return added[: count + 1]
         scale = 1 / np.sqrt(1 + energy[c])
         pull = (m + b[c]) * scale
+        explained = rows[:new, c].copy() @ rows[:new]
         for j in range(len(b)):
-            w = gram[c, j]
-            for above in range(new):
-                w -= rows[above, c] * rows[above, j]
-            w = rows[new, j] = w * scale
+            w = rows[new, j] = (gram[c, j] - explained[j]) * scale
             energy[j], b[j] = max(energy[j] - w * w, 16 * EPS * gram[j, j]), b[j] - w * pull
     return added
 

@@ -39,7 +39,8 @@ class ArrayRoute:
 
     def _whole_gram(self) -> Gram:
         atoms, N = self.rough_A, len(self.weights)
-        rows = aligned((N, N + -N % 16), atoms.dtype)  # the padding aligns every row
+        # The padding aligns every row, and keeps a power-of-two stride from slowing the mirroring.
+        rows = aligned((N, N + 16 - N % 16), atoms.dtype)
         for start in range(0, N, PANEL):  # one triangle, and its mirror image
             end = min(start + PANEL, N)
             np.matmul(atoms[:, start:end].conj().T, atoms[:, :end], out=rows[start:end, :end])

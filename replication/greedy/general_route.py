@@ -16,7 +16,7 @@ from replication.checks import Floats, Indices, Numbers
 from replication.greedy import kernels
 from replication.greedy.kernels import EXHAUSTED, MAX_GROWTH, UNFINISHED, Rule, Runs
 from replication.matrices.matrix import Matrix
-from replication.numerics import EPS
+from replication.numerics import EPS, tie_level
 
 LARGE_Q = 2**22  # entries; beyond this, try to do without Q
 DEPENDENT = 1e13  # an atom that would give the support this condition number is in its span
@@ -51,10 +51,10 @@ def _pursue(fit: "QRFit | CholeskyFit", rule: Rule, runs: Runs, b: int, cancelle
         # A nearly dependent atom may score below the round-off in y, and yet be the one needed.
         margin = min(4 * EPS * fit.y_norm, top / 1000)
         weakest = top if room == 1 else max(np.partition(scores, -room)[-room], 0.0)
-        shortlist = np.flatnonzero(scores >= kernels.tie_level(weakest, margin))
+        shortlist = np.flatnonzero(scores >= tie_level(weakest, margin))
         for _ in range(min(room, len(shortlist))):
             rivals = scores[shortlist]
-            atom = shortlist[np.argmax(rivals >= kernels.tie_level(rivals.max(), margin))]
+            atom = shortlist[np.argmax(rivals >= tie_level(rivals.max(), margin))]
             is_best, is_last_chance = len(fit.support) == k, iteration + 1 == rule.max_iter
             fit.add(atom, is_best, fit.y_norm * (SPOILT if is_best or is_last_chance else INFLATED))
             scores[atom] = -1

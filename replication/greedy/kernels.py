@@ -1,4 +1,4 @@
-"""OMMP's rules for stopping and for ties, and the compiled loop that runs them on an array.
+"""OMMP's rules for stopping, and the compiled loop that runs them on an array.
 
 An atom is a column of A times its weight, and so has unit norm. With S the selected atoms and G
 their Gram matrix, the fit x solves G x = A_S* y. The loop keeps x current through W, the inverse
@@ -16,7 +16,7 @@ import numpy as np
 
 from replication.checks import Floats, Indices, Numbers
 from replication.compiled import inner, kernel, shared
-from replication.numerics import EPS, TIE
+from replication.numerics import EPS, TIE, tie_level
 
 REASONS = ("", "zero_residual", "l2", "linf", "max_iter", "exhausted")
 UNFINISHED, ZERO_RESIDUAL, L2, LINF, MAX_ITER, EXHAUSTED = range(6)
@@ -79,12 +79,6 @@ def stop_reason(
     if iteration == rule.max_iter:
         return MAX_ITER
     return UNFINISHED if room else EXHAUSTED
-
-
-@shared
-def tie_level(score: float, margin: float) -> float:
-    """Scores from this level up tie with `score`, and then the lowest index wins."""
-    return score * (1 - TIE) - margin
 
 
 @shared

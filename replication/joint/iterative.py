@@ -40,7 +40,7 @@ def msbl_support(
     (k,) array
         Sorted indices. Ties go to the lowest index, and all-zero data give an empty array.
     """
-    return _support_after(msbl_iterates(Phi, Y, k, noise_var=noise_var), passes, k)
+    return support_after(msbl_iterates(Phi, Y, k, noise_var=noise_var), passes, k)
 
 
 def scoring_support(
@@ -51,10 +51,11 @@ def scoring_support(
     It needs about as few samples as M-SBL, with far fewer passes over the data. The
     parameters and the result are as in `msbl_support`, but each sample needs its own matrix.
     """
-    return _support_after(scoring_iterates(Phi, Y, noise_var=noise_var), passes, k)
+    return support_after(scoring_iterates(Phi, Y, noise_var=noise_var), passes, k)
 
 
-def _support_after(iterates: Iterator[Floats], passes: int, k: int) -> Indices:
+def support_after(iterates: Iterator[Floats], passes: int, k: int) -> Indices:
+    """The k best coordinates after this many passes."""
     passes = checks.integer(passes, "passes")
     scores = next(iterates)
     k = checks.integer(k, "k", 1, len(scores) - 1)
@@ -87,12 +88,16 @@ def msbl_iterates(
 
 
 def scoring_iterates(Phi: ArrayLike, Y: ArrayLike, *, noise_var: float = 0.0) -> Iterator[Floats]:
-    """Scores (d,) after each pass, without end: variances before they are cut off at zero.
+    """Scores (d,) after each pass, without end: variances before they are cut off at zero."""
+    return fisher_scoring(Likelihood(Phi, Y, noise_var))
+
+
+def fisher_scoring(data: Likelihood) -> Iterator[Floats]:
+    """`scoring_iterates`, on data that are already scaled.
 
     Each pass fits the overall scale of gamma, takes Fisher's step (Q - S) / F in every coordinate
     at once, and projects on the non-negative vectors that keep the fitted scale.
     """
-    data = Likelihood(Phi, Y, noise_var)
     gamma = np.full(len(data.columns), max(1 - data.noise_share, 0.01) / data.d)
     while True:
         Q, S, F = data.sums(gamma)

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from replication.checks import Floats, Indices
 from replication.joint.data import blocks, check_data
-from replication.joint.iterative import scoring_support
+from replication.joint.iterative import fisher_scoring, support_after
 from replication.joint.likelihood import Likelihood
 from replication.joint.swaps import swap_gains
-from replication.numerics import EPS, TIE, largest, magnitude
+from replication.numerics import EPS, largest, magnitude, tie_level
 
 BRANCHES = 20  # swaps of each support that are kept for a later visit
 
@@ -26,8 +26,8 @@ def ml_support(Phi: ArrayLike, Y: ArrayLike, k: int, *, noise_var: float = 0.0) 
     their relative sizes. If the coordinates' variances differ widely, use that function instead.
     """
     Phi, Y = check_data(Phi, Y)
-    start = scoring_support(Phi, Y, k, noise_var=noise_var)
     data = Likelihood(Phi, Y, noise_var)
+    start = support_after(fisher_scoring(data), passes=10, k=k)
     if not 0 < len(start) < len(data.columns):  # zero data, or no distinct column to swap in
         return start
     Phi = Phi.take(data.columns, axis=2)
@@ -51,7 +51,7 @@ def _search(Phi: Floats, Y: Floats, noise: float, best: Indices) -> Indices:
         support = np.array(indices)
         value, gains = _visit(Phi, Y, noise, support)
         failures += 1
-        if value - TIE * abs(value) > record:
+        if tie_level(value) > record:
             best, record, failures = support, value, 0
         hopeful = int(np.count_nonzero(gains > record - depth - value))
         for swap in largest(gains.ravel(), min(BRANCHES, hopeful)).tolist():
