@@ -52,9 +52,6 @@ class _Stored(Matrix):
     def _apply(self, x: Numbers) -> Numbers:
         return self.stored @ x
 
-    def _correlate(self, r: Numbers) -> Numbers:
-        return (r.conj() @ self.stored).conj()
-
 
 class _Dense(_Stored):
     def __init__(self, A: ArrayLike) -> None:
@@ -67,6 +64,9 @@ class _Dense(_Stored):
     def columns(self, support: Any) -> Numbers:
         return self.stored[:, support]
 
+    def _correlate(self, r: Numbers) -> Numbers:
+        return (r.conj() @ self.stored).conj()
+
 
 class _Sparse(_Stored):
     def __init__(self, A: Any) -> None:
@@ -76,6 +76,7 @@ class _Sparse(_Stored):
         checks.require_memory(64 * sum(A.shape), "the vectors that go with A")
         self.stored = scipy.sparse.csc_array(A.astype(self.dtype))  # a copy
         self.stored.sum_duplicates()
+        self.conjugate_rows = self.stored.T.conj(copy=False)  # once, and not for each product
         filled, self.norms = np.flatnonzero(np.diff(self.stored.indptr)), np.zeros(A.shape[1])
         with np.errstate(over="ignore"):
             sizes = np.abs(self.stored.data)
@@ -85,8 +86,13 @@ class _Sparse(_Stored):
                 f"A must be finite, but its column {finite.argmin()} has no finite norm"
             )
 
-    def columns(self, support: Any) -> Numbers:
-        return checks.array(self.stored[:, support], "A", 2, finite=False)
+    def _correlate(self, r: Numbers) -> Numbers:
+        return self.conjugate_rows @ r
+
+    def _column(self, j: int) -> Numbers:
+        part, column = slice(*self.stored.indptr[j : j + 2]), np.zeros(self.shape[0], self.dtype)
+        column[self.stored.indices[part]] = self.stored.data[part]
+        return column
 
 
 class _Operator(Matrix):

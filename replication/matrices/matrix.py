@@ -48,7 +48,7 @@ class Matrix(LinearOperator):
         checks.require_memory(size, "these columns as a dense array")
         dense = np.empty((self.shape[0], len(support)), self.dtype, order="F")
         for position, column in enumerate(support):
-            dense[:, position] = self._apply(self._spike(self.shape[1], column))
+            dense[:, position] = self._column(column)
         return dense
 
     def toarray(self) -> Numbers:
@@ -82,7 +82,7 @@ class Matrix(LinearOperator):
                 "products; give them as column_norms, a number or a vector (rough ones will do)"
             )
         if N <= M:
-            norms = np.array([norm(self._apply(self._spike(N, j))) for j in range(N)])
+            norms = np.array([norm(self._column(j)) for j in range(N)])
         else:
             rows = (np.abs(self._correlate(self._spike(M, i))) for i in range(M))
             norms = reduce(np.hypot, rows)
@@ -96,6 +96,9 @@ class Matrix(LinearOperator):
     def _correlate(self, r: Numbers) -> Numbers:
         """The adjoint of A times r, as a new array, leaving r as it is."""
         raise NotImplementedError
+
+    def _column(self, j: int) -> Numbers:
+        return self._apply(self._spike(self.shape[1], j))
 
     def _gram(self, i: Indices, j: Indices) -> Numbers:
         """The inner products of columns i, of shape (n, 1), and j, of shape (1, m)."""
