@@ -40,24 +40,13 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
     # The path is s = c + z, z = iu + bend u^2. The step resolves the peak and both singularities.
     bend = second / (3 * first)
     step = min(0.7 / math.sqrt(second), 0.3 * abs(c), 0.35 * (limit - c))
-    x, y, share = np.empty(NODES), np.empty(NODES), np.empty(NODES)
-    real, imag = np.empty(NODES), np.empty(NODES)
     total, previous = 0.0, 1.0 + 0.0j
+    phase, turn = cmath.exp(-0.5j * step * t), cmath.exp(-1j * step * t)  # phase is exp(-iut)
     for start in range(0, 256 * NODES, NODES):
-        for a in range(len(x)):
+        real, imag = _squared_ratios(rates, t, bend, step, start)
+        for a in range(NODES):
             u = step * (start + a + 0.5)
-            share[a] = math.exp(2 * bend * u**2 * t / len(rates))  # keeps the product in range
-            x[a], y[a], real[a], imag[a] = share[a] * bend * u**2, share[a] * u, 1.0, 0.0
-        for j in range(0, len(rates), 4):  # (M(c) / M(s))^2 is the product of 1 - rate z
-            for a in range(len(x)):
-                re, im = real[a], imag[a]
-                for i in range(4):
-                    p, q = share[a] - rates[j + i] * x[a], rates[j + i] * y[a]
-                    re, im = re * p + im * q, im * p - re * q
-                real[a], imag[a] = re, im
-        for a in range(len(x)):
-            u = step * (start + a + 0.5)
-            ratio = cmath.exp(-1j * u * t) / cmath.sqrt(complex(real[a], imag[a]))
+            ratio, phase = phase / cmath.sqrt(complex(real[a], imag[a])), phase * turn
             if (ratio * previous.conjugate()).real < 0:  # the root's sign, by continuity
                 ratio = -ratio
             previous = ratio
@@ -65,6 +54,33 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
             if abs(ratio) < 1e-8:
                 return (c < 0) + math.exp(log_chernoff) * total * step / math.pi
     return math.nan
+
+
+@inner
+def _squared_ratios(
+    rates: Floats, t: float, bend: float, step: float, start: int
+) -> tuple[Floats, Floats]:
+    """The two parts of exp(2t Re z) (M(c) / M(c + z))^2 at the nodes from `start` on.
+
+    The last factor is the product of 1 - rate z. We expand four of those at a time, which halves
+    the work, and give each group its share of the exponential, which keeps the product in range.
+    """
+    X, Y = np.empty((5, NODES)), np.empty((5, NODES))  # the parts of that share times (-z)^i
+    real, imag = np.empty(NODES), np.empty(NODES)
+    for a in range(NODES):
+        u = step * (start + a + 0.5)
+        power, real[a], imag[a] = complex(math.exp(8 * bend * u**2 * t / len(rates))), 1.0, 0.0
+        for i in range(5):
+            X[i, a], Y[i, a], power = power.real, power.imag, -power * complex(bend * u**2, u)
+    for j in range(0, len(rates), 4):
+        p, q, r, s = rates[j], rates[j + 1], rates[j + 2], rates[j + 3]
+        e1, e2 = p + q + r + s, p * q + (p + q) * (r + s) + r * s
+        e3, e4 = p * q * (r + s) + (p + q) * r * s, p * q * r * s
+        for a in range(len(real)):
+            x = X[0, a] + e1 * X[1, a] + e2 * X[2, a] + e3 * X[3, a] + e4 * X[4, a]
+            y = e1 * Y[1, a] + e2 * Y[2, a] + e3 * Y[3, a] + e4 * Y[4, a]
+            real[a], imag[a] = real[a] * x - imag[a] * y, real[a] * y + imag[a] * x
+    return real, imag
 
 
 @inner
@@ -81,6 +97,7 @@ def _saddle_point(weights: Floats, t: float, limit: float) -> tuple[float, Float
     low, high = (0.0, limit) if t > mean else (-(len(weights) + 2) / t, 0.0)
     excess = t - mean  # start from the answer for a normal sum
     c = (excess + math.sqrt(excess**2 + 4 * variance) * (1 if t > mean else -1)) / (2 * variance)
+    c /= math.hypot(1, max(c, 0.0) / limit)  # and keep that below the singularity
     rates = np.zeros(len(weights) + -len(weights) % 4)
     for _ in range(200):
         if not low < c < high:

@@ -37,8 +37,7 @@ class Likelihood:
         matrices, m, self.d = Phi.shape
         checks.require_memory(24 * Phi.size + 40 * m * m, "working copies of Phi")
 
-        checks.require_finite(Phi, "Phi")  # here, so that the message gives all three indices
-        norms = column_norms(Phi.reshape(-1, self.d), "Phi") / math.sqrt(matrices)
+        norms = column_norms(Phi, "Phi") / math.sqrt(matrices)
         self.Phi = np.divide(Phi, np.where(norms, norms, 1), out=aligned(Phi.shape))
         self.columns, self.blocks = np.arange(self.d), blocks(Phi)
         self.rows = (0,) * m if m <= 6 else ()  # see `_add_sums`
@@ -94,11 +93,16 @@ def _add_sums(
     row, q, s = np.empty(d), np.zeros(d), np.zeros(d)
     for j in range(n):
         for a in range(m):
+            for b in range(0, a + 1, 2):  # row a of C_j, two entries for each pass
+                after, first, second = min(b + 1, a), 0.0, 0.0
+                for i in range(d):
+                    first += Phi[j, a, i] * gamma[i] * Phi[j, b, i]
+                    second += Phi[j, a, i] * gamma[i] * Phi[j, after, i]
+                L[a, b], L[a, after] = first, second
+        for a in range(m):
             y = Y[j, a]
             for b in range(a + 1):
-                c = noise if a == b else 0.0
-                for i in range(d):
-                    c += Phi[j, a, i] * gamma[i] * Phi[j, b, i]
+                c = L[a, b] + noise * (a == b)
                 for e in range(b):
                     c -= L[a, e] * L[b, e]
                 # The diagonal is stored inverted. Only round-off can take it below the noise.

@@ -74,7 +74,7 @@ def draw_problem(
 def _draw(rng: np.random.Generator, name: str, shape: tuple[int, ...], deviation: float) -> Floats:
     if name == "gaussian":
         return normals(rng, shape, deviation)
-    return np.where(rng.integers(2, size=shape, dtype=bool), deviation, -deviation)
+    return rng.integers(2, size=shape, dtype=bool) * (2 * deviation) - deviation
 
 
 def check_sizes(d: int, k: int, m: int) -> tuple[int, int, int]:

@@ -11,15 +11,16 @@ from replication.seeds import generator
 SAME = 1e-9  # unit columns this close, up to sign or phase, count as one
 
 
-def column_norms(A: Numbers, name: str = "A") -> Floats:
-    """The norms of the columns of an array. Refuses NaN and infinity."""
+def column_norms(stack: Numbers, name: str = "A") -> Floats:
+    """The norms of the columns of an array, or of a stack of them. Refuses NaN and infinity."""
+    A = stack.reshape(-1, stack.shape[-1])
     energies = np.einsum("ij,ij->j", A.real, A.real)
     if A.dtype.kind == "c":
         energies += np.einsum("ij,ij->j", A.imag, A.imag)
     norms = np.sqrt(energies)
     if not all_between(norms, 1e-100, 1e100):  # squares may have left the range
         if not np.isfinite(norms).all():
-            checks.require_finite(A, name)
+            checks.require_finite(stack, name)
         suspects = np.flatnonzero((norms <= 1e-100) | (norms >= 1e100))
         scales = magnitude(A[:, suspects], name, axis=0)
         with np.errstate(over="ignore"):

@@ -77,12 +77,12 @@ def _run_all(
         sweeps.JOBS_VARIABLE: str(jobs // at_once),
         sweeps.SCHEDULER_VARIABLE: scheduler or "",
     }
+    longest = next(iter(catalog.by_paper(plan).values()))  # the first paper's, so they start first
     stop, pool = threading.Event(), ThreadPoolExecutor(at_once)
     try:
         started = {
             pool.submit(results.run, source, plan[source], environment, stop): source
-            for paths in catalog.by_paper(plan).values()  # which starts the long ones early
-            for source in paths
+            for source in sorted(plan, key=lambda source: source not in longest)
         }
         for future in as_completed(started):
             try:

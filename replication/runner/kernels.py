@@ -24,6 +24,8 @@ _CONTEXT: Any = multiprocessing.get_context("forkserver" if os.name == "posix" e
 # BLAS's own threads would only contend.
 _SETTINGS = {"PYTHONSAFEPATH": "1", "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
 _SETTINGS |= {f"{blas}_NUM_THREADS": "1" for blas in ("OPENBLAS", "MKL", "OMP")}
+# Linux's allocator keeps what one trial frees for the next, and does not page it in again.
+_SETTINGS |= {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 def start_server() -> None:
