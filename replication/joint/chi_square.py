@@ -20,6 +20,7 @@ def upper_tail(weights: Floats, t: float, negligible: float) -> float:
     gives the tail less 1. We follow a parabola through the saddle point. There the integrand
     hardly oscillates and falls like a Gaussian even for one weight, so the trapezoid rule needs
     few nodes. A tail that the Chernoff bound puts below `negligible` is returned as 0.
+    The largest weight should lie between 1e-50 and 1e50.
     """
     if t <= 0:
         return 1.0

@@ -44,10 +44,10 @@ def closed_form_support(Phi: ArrayLike, Y: ArrayLike, k: int) -> Indices:
     """
     Phi, Y = check_data(Phi, Y)
     k = checks.integer(k, "k", 1, Phi.shape[2] - 1)
-    Y = Y / magnitude(Y, "Y")
-    scores = _sum_of_squares(Phi, Y)
+    scaled = Y / magnitude(Y, "Y")
+    scores = _sum_of_squares(Phi, scaled)
     if not 1e-200 < scores.max() < 1e200:  # only extreme or non-finite Phi costs more passes
-        scores = _sum_of_squares(Phi / magnitude(Phi, "Phi"), Y)
+        scores = _sum_of_squares(Phi / magnitude(Phi, "Phi"), scaled)
     return top_k(scores, k)
 
 

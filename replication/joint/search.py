@@ -84,11 +84,11 @@ def _visit(Phi: Floats, Y: Floats, noise: float, support: Indices) -> tuple[floa
 def _fit_variance(spectrum: Floats, squares: Floats, noise: float) -> float:
     """The likeliest v, by Fisher scoring, if each square has mean v * spectrum + noise."""
     scale = spectrum.mean() or 1.0
-    spectrum, variance = spectrum / scale, squares.mean()
+    spectrum, variance = spectrum / scale, float(squares.mean())
     for _ in range(6):
         weights = spectrum / (variance * spectrum + noise) ** 2
-        earlier, variance = variance, weights @ (squares - noise) / (weights @ spectrum or 1.0)
-        variance = max(variance, 1e-3 * noise)
+        fitted = float(weights @ (squares - noise) / (weights @ spectrum or 1.0))
+        earlier, variance = variance, max(fitted, 1e-3 * noise)
         if math.isclose(variance, earlier, rel_tol=1e-4):
             break
     return variance / scale

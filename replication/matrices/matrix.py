@@ -25,7 +25,7 @@ class Matrix(LinearOperator):
     precise = True  # False if its products are rounded to less than double precision
 
     def __init__(self, shape: tuple[int, int], dtype: DTypeLike = float) -> None:
-        self.shape, self.dtype = shape, np.dtype(dtype)
+        super().__init__(dtype, shape)
 
     def correlate(self, r: ArrayLike) -> Numbers:
         """The N inner products of the columns with r (M,): the adjoint of A, times r."""

@@ -1,3 +1,5 @@
+import gc
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -39,7 +41,8 @@ def project(tmp_path, monkeypatch):
     monkeypatch.setattr(readme, "PATH", home / "README.md")
     (tmp_path / "work").mkdir()
     monkeypatch.chdir(tmp_path / "work")
-    return home
+    yield home
+    gc.collect()  # Jupyter leaves event loops open, whose warnings must not fall on another test
 
 
 @pytest.fixture
