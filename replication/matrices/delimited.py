@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from replication.checks import Numbers
-from replication.matrices.labels import NUMBER, without_labels
+from replication.matrices.labels import NUMBER, has_fractions, without_labels
 
 _HEAD = 30  # lines that are looked at as text before pandas takes over
-_COMMENT = re.compile(r"\s*([#%](?![A-Z#]{2}|N/A)|sep=.$)")  # but not a spreadsheet's #REF!
+_COMMENT = re.compile(r"\s*(%|#(?![A-Z#]{2}|N/A)|sep=.$)")  # but not a spreadsheet's #REF!
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a thousand, or about one?
 _DECIMAL_COMMAS = re.compile(r"(-?\d+(,\d+([eE][-+]?\d+)?)?(\n|$))+")
 _SPACED_FRACTIONS = re.compile(r"(^|\s)-?\d+([.,])\d+ +-?\d+\2\d")  # 0,5 1,5
@@ -117,7 +117,9 @@ def _parse_with_pandas(path: Path, encoding: str, delimiter: str, start: pd.Data
     matrix = frame.iloc[:, start.columns - 1].to_numpy()
     rest = frame[frame.columns.difference(start.columns - 1)]  # row labels and margins
     labels = " ".join(map(str, rest.select_dtypes(exclude="number").to_numpy().flat)).lower()
-    plain_numbers = matrix.dtype.kind in "iuf" and np.isfinite(matrix).all()
+    # After whole numbers and semicolons, a later 1.234 may be a thousand.
+    kinds = "iu" if delimiter == ";" and not has_fractions(start.to_numpy().flat) else "iuf"
+    plain_numbers = matrix.dtype.kind in kinds and np.isfinite(matrix).all()
     odd_rows = any(sign in labels for sign in ("#", "%", "total", "sum"))
     if not plain_numbers or odd_rows or not rest.count().isin([0, len(rest)]).all():
         raise ValueError("it has to be read cell by cell")

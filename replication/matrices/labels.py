@@ -12,7 +12,7 @@ import pandas as pd
 
 _REAL = r"(\d+([.,]\d*)?|[.,]\d+)([ed][-+]?\d+)?"
 NUMBER = re.compile(rf"[-+]?{_REAL}|\(?[-+]?({_REAL} ?[-+] ?)?{_REAL}[ij]\)?", re.I)
-_TOTAL = re.compile(r"totals?|sum", re.I)
+_NO_DATA = re.compile(r"totals?|sum|#.*", re.I)
 _WHOLE = re.compile(r"[-+]?\d+")
 _TEXT = re.compile(r"[^\W\d]|^“|^\d+[-/.:]\d\d?[-/.:]\d")  # a letter, a quote or a date
 _MISSING = re.compile(r"[-+<]?(n/?a|nan|inf|infinity|none|null|true|false|#.*[!?a])>?", re.I)
@@ -67,7 +67,7 @@ def _find_table(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
 def _has_header(table: pd.DataFrame) -> bool:
     corner = table.iat[0, 0] or ""
     table = table if NUMBER.fullmatch(corner) else table.iloc[:, 1:]
-    row, fractions = list(table.iloc[0]), _has_fractions(table.to_numpy()[1:].flat)
+    row, fractions = list(table.iloc[0]), has_fractions(table.to_numpy()[1:].flat)
     if len(table) == 1 or not row or not all(row):
         return False
     if fractions and len(row) >= 4 and _counts_from_zero(row):  # as pandas names its columns
@@ -78,8 +78,10 @@ def _has_header(table: pd.DataFrame) -> bool:
 
 def _has_index(body: pd.DataFrame, names: pd.DataFrame, maybe_title: bool) -> bool:
     column = [row[0] or "" for row in body.to_numpy() if any(row)]
-    if total := next(filter(_TOTAL.fullmatch, column), None):
-        raise ValueError(f"the row {total!r} may be a sum; delete it, or set index=True to keep it")
+    if odd := next(filter(_is_word, filter(_NO_DATA.fullmatch, column)), None):
+        raise ValueError(
+            f"the row {odd!r} may be a sum or a comment; delete it, or set index=True to keep it"
+        )
     empty_corner = len(names) > 0 and set(names.iloc[:, 0]) <= {"", "Unnamed: 0"}
     if empty_corner and any(_is_word(name or "") for name in names.iloc[-1]):
         return True
@@ -91,7 +93,7 @@ def _has_index(body: pd.DataFrame, names: pd.DataFrame, maybe_title: bool) -> bo
     as_r_writes = _counts_from_zero(["0", *column]) or all(map(_is_word, column))
     if short_header and maybe_title and not as_r_writes:
         raise ValueError(doubt)
-    fractions = _has_fractions(body.to_numpy()[:, 1:].flat)
+    fractions = has_fractions(body.to_numpy()[:, 1:].flat)
     return _are_labels(column, fractions, empty_corner or short_header, doubt)
 
 
@@ -119,6 +121,6 @@ def _counts_from_zero(cells: list[str]) -> bool:
     return all(cell == str(position) for position, cell in enumerate(cells))
 
 
-def _has_fractions(cells: Iterable[str]) -> bool:
+def has_fractions(cells: Iterable[str]) -> bool:
     """By their spelling: a program that writes 2.0 for one value does not write 2 for another."""
     return any(map(NUMBER.fullmatch, filterfalse(_WHOLE.fullmatch, filter(None, set(cells)))))

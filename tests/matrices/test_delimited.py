@@ -49,6 +49,7 @@ def read(tmp_path_factory):
         "My matrix\nas measured last week\n1.5 2\n-3 4",
         "left,right\n,m\n1.5,2\n-3,4",
         '% a,"quote\nid,a,b\nu,1.5,2\n#v,7,7\n"w,x",-3,4\n# the end',
+        "u,1.5,2\n%AB,7,7\nv,-3,4",
         "Unnamed: 0,a,b\n0,1.5,2\n1,-3,4",
         ",a,b\n0.1,1.5,2\n0.2,-3,4",
         "# Created by Octave\n# name: A\n# type: matrix\n 1.5 2\n -3 4\n\n\n",
@@ -179,6 +180,8 @@ def test_broken_text_is_refused_with_its_cause(read, text, message):
         (",0.5,1.5", "7,0.5,1.5", "line 1 may be column names"),
         ("0.5,1.5,", "0.5,1.5,7", "though line 301"),
         ("u,0.5", "Total,150", "may be a sum"),
+        ("u,0.5", "#BRCA1,1.5", "'#BRCA1' may be a sum or a comment"),
+        ("5;2", "1.234;2", "'1.234' on line 301.*decimals or thousands"),
     ],
 )
 def test_a_fault_far_down_is_found(read, usual, odd, message):
