@@ -88,7 +88,8 @@ def _to_array(value: Any, name: str) -> NDArray[Any]:
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill or remove them first")
     if hasattr(value, "toarray"):  # SciPy's sparse arrays and our matrix-free dictionaries
-        require_memory(8 * math.prod(value.shape), f"{name} as a dense array")
+        entry = 16 if value.dtype.kind == "c" else 8
+        require_memory(entry * math.prod(value.shape), f"{name} as a dense array")
         value = value.toarray()
     try:
         return np.asarray(value)

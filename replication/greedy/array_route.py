@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from replication.checks import Floats, Indices, Numbers
+from replication.checks import Floats, Indices, Numbers, require_memory
 from replication.compiled import kernel
 from replication.greedy.kernels import ROWS_PER_PASS, Gram, Rule, Runs, pursue
 from replication.memory import aligned, spare_memory
@@ -18,6 +18,7 @@ class ArrayRoute:
 
     def __init__(self, A: Numbers, weights: Floats, limit: int, count: int) -> None:
         self.weights, self.limit, N = weights, limit, len(weights)
+        require_memory(1.5 * A.nbytes, "A and its copy in single precision")
         # A large batch repays a copy in which each column is contiguous.
         self.A = np.asarray(A, order="F" if count * limit > N else "K").view()
         self.A.flags.writeable = False  # or numba would compile each kind of array anew
@@ -39,8 +40,8 @@ class ArrayRoute:
 
     def _whole_gram(self) -> Gram:
         atoms, N = self.rough_A, len(self.weights)
-        # The padding aligns every row, and keeps a power-of-two stride from slowing the mirroring.
-        rows = aligned((N, N + 16 - N % 16), atoms.dtype)
+        # The padding aligns every row. A stride that is a power of two would slow the mirroring.
+        rows = aligned((N, 16 * (-(-N // 16) | 1)), atoms.dtype)
         for start in range(0, N, PANEL):  # one triangle, and its mirror image
             end = min(start + PANEL, N)
             np.matmul(atoms[:, start:end].conj().T, atoms[:, :end], out=rows[start:end, :end])

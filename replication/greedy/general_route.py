@@ -14,15 +14,12 @@ from scipy.linalg.blas import dtpsv, ztpsv
 from replication import checks
 from replication.checks import Floats, Indices, Numbers
 from replication.greedy import kernels
-from replication.greedy.kernels import EXHAUSTED, MAX_GROWTH, UNFINISHED, Rule, Runs
+from replication.greedy.kernels import EXHAUSTED, INFLATED, SPOILT, UNFINISHED, Rule, Runs
 from replication.matrices.matrix import Matrix
 from replication.numerics import EPS, tie_level
 
 LARGE_Q = 2**22  # entries; beyond this, try to do without Q
 DEPENDENT = 1e13  # an atom that would give the support this condition number is in its span
-# Limits on the sum of |x|, over |y|. Past the first, an atom waits for an iteration in which it is
-# the best. Past the second, rounding spoils the fit, and only the best atom may be worth that.
-INFLATED, SPOILT = 1e4, 1e9
 
 
 def solve(A: Matrix, weights: Floats, rule: Rule, runs: Runs, b: int, cancelled: Indices) -> None:
@@ -157,13 +154,13 @@ class CholeskyFit(_Fit):
         return top > noise
 
     def add(self, atom: int, *_: object) -> None:
-        """Add the atom. While the support is well conditioned, none of QR's limits can bind."""
+        """Add the atom. Where one of QR's limits might bind, this or `update` gives up."""
         atoms = np.append(self.support, atom)
         gram = self.A.gram(atoms, [atom])[:, 0] * self.weights[atoms] * self.weights[atom]
         overlaps = self._solve(gram[:-1], adjoint=True)
         distance_squared = gram[-1].real - _norm(overlaps) ** 2
         length_squared = 1 + _norm(self._solve(overlaps)) ** 2
-        if not length_squared < MAX_GROWTH * distance_squared:
+        if not length_squared < kernels.MAX_GROWTH * distance_squared:
             raise IllConditioned
         self.growth = max(self.growth, length_squared / distance_squared)
         self.x = np.append(self.x, 0)
@@ -178,6 +175,8 @@ class CholeskyFit(_Fit):
             self.correlations = self.A.correlate(self.residual) * self.weights
             if not kernels.has_drifted(norm := _norm(self.residual), before, self.growth):
                 break
+        if np.abs(self.x).sum() > INFLATED * self.y_norm:
+            raise IllConditioned
         return norm
 
 

@@ -21,6 +21,9 @@ from replication.numerics import EPS, TIE, tie_level
 REASONS = ("", "zero_residual", "l2", "linf", "max_iter", "exhausted")
 UNFINISHED, ZERO_RESIDUAL, L2, LINF, MAX_ITER, EXHAUSTED = range(6)
 MAX_GROWTH = 1e6  # a row of W with a larger squared norm is too inexact, and QR must take over
+# Limits on the sum of |x|, over |y|. Past the first, an atom waits for an iteration in which it is
+# the best. Past the second, rounding spoils the fit, and only the best atom may be worth that.
+INFLATED, SPOILT = 1e4, 1e9
 ROWS_PER_PASS = 8  # a pass over A costs little more for this many Gram rows than for one
 TILE = 1024  # columns, so that a thin product stays in the nearest cache
 ROUGH = 2.0**-23  # what one rounding in single precision can do to the gap between two scores
@@ -124,7 +127,7 @@ def pursue(
         y, scale, support, x = signals[b], scales[b], supports[b], xs[b]
         iteration = k = used = 0 * b  # a literal 0 would have each helper compiled twice
         y_norm = norm = measured = base_norm = _residual(y, x, atoms, k)
-        growth, noise, drift = 1.0, round_off(y_norm, 0.0), 0.0
+        growth, noise, update_error = 1.0, round_off(y_norm, 0.0), 0.0
         for j in range(N):
             scores[0, j] = first_scores[b, j]
         for j in range(0 if is_whole else N):  # each signal fetches its own rows
@@ -148,9 +151,9 @@ def pursue(
                 step, scored_x[i] = scored_x[i] - x[i], x[i]
                 places[i], factors[0, i] = slots[support[i]], step.conjugate()
                 moved += abs(x[i] - base_x[i])  # multiplies the error of the Gram rows
-                drift += (k + 8) * abs(step) + norm  # the roundings of the updates themselves
+                update_error += (k + 8) * abs(step) + norm  # in units of one rounding
             _add_product(factors, rows, places, k, scores)
-            doubt = 2 * noise + ROUGH * (roundings * (base_norm + moved) + drift)
+            doubt = 2 * noise + ROUGH * (roundings * (base_norm + moved) + update_error)
 
             # Select, from exact scores if the rough ones leave any doubt.
             top = 0.0
@@ -166,7 +169,7 @@ def pursue(
                         _correlate(factors, rough_A, places, scores)
                         for i in range(k):
                             base_x[i] = x[i]
-                        base_norm, moved, drift = residual_norm, 0.0, 0.0
+                        base_norm, moved, update_error = residual_norm, 0.0, 0.0
                         doubt = 2 * noise + ROUGH * roundings * base_norm
                         score = _best(scores, support, taken, doubt)[1]
                     atom, score = _settle(
@@ -192,7 +195,7 @@ def pursue(
                 energy, growth = energy - fall, max(growth, new_growth)
                 scored_x[k] = base_x[k] = 0
                 k += 1
-            if not growth < MAX_GROWTH:
+            if not growth < MAX_GROWTH or x_sum > INFLATED * y_norm:
                 break  # left to QR, because the atoms are nearly dependent
             norm, noise = math.sqrt(max(energy, 0.0)), round_off(y_norm, x_sum)
             if abs(norm - rule.l2 / scale) < 1e4 * noise or has_drifted(norm, measured, growth):

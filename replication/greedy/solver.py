@@ -78,7 +78,7 @@ def ommp(
 
     An iteration may add fewer than s atoms. One is left out if it is in the span of the others,
     or needs coefficients so large that their rounding would undo its gain. One that makes them
-    sum to 1e4 times the norm of y waits for a later iteration, unless it is the best of this one.
+    sum to 1e4 times the norm of y waits, unless it scores best or this is the last iteration.
 
     Examples
     --------
@@ -137,7 +137,8 @@ def ommp_batch(
     (M, N), B = matrix.shape, Y.shape[1]
     rule = _rule(matrix, s, max_iter, l2, linf)
     if matrix.array is None and not issparse(A) and N <= 32 * B and M * N <= 2**24:
-        matrix = as_matrix(matrix.toarray() * (matrix.norms > 0))  # the compiled loop repays it
+        is_atom = matrix.norms > 0 if column_norms is None else True  # and not round-off
+        matrix = as_matrix(matrix.toarray() * is_atom)  # the compiled loop repays storing it
     solver = _Solver(matrix, Y, "Y", rule, column_norms)
 
     def summarise(runs: Runs) -> tuple[np.ndarray, ...]:

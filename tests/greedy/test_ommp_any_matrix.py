@@ -1,5 +1,6 @@
 """Complex, sparse and operator input against the literal algorithm."""
 
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -75,6 +76,7 @@ def test_a_family_is_a_scipy_operator_and_takes_complex_signals():
     family, x = identity_hadamard(16), np.zeros(32, complex)
     x[[3, 20]] = 2j, 1 - 1j
     np.testing.assert_allclose(family @ x, family.toarray() @ x)
+    np.testing.assert_allclose(pickle.loads(pickle.dumps(family)) @ x, family @ x)
     np.testing.assert_allclose(family.T @ np.eye(16), family.toarray().T)
     np.testing.assert_allclose(ommp(family, family @ x).coef, x, atol=1e-15)
 
@@ -119,6 +121,22 @@ def test_round_off_in_an_operators_zero_columns_is_no_atom():
     assert ommp_batch(A, Y, l2=0.05).coef.indices.max() < 144
     norms = np.linalg.norm(A.todense().round(9), axis=0)
     assert ommp(A, Y[:, 0], l2=0.05, column_norms=norms).support.max() < 144
+
+
+def test_a_faint_column_whose_norm_is_given_is_an_atom():
+    A, norms = aslinearoperator(np.diag([1, 1e-15])), [1, 1e-15]
+    assert ommp(A, [0, 1], column_norms=norms).support.tolist() == [1]
+    assert ommp_batch(A, [[0], [1]], column_norms=norms).coef.indices.tolist() == [1]
+
+
+@pytest.mark.parametrize("large_q", [-1, np.inf])
+def test_atoms_that_inflate_the_fit_only_together_wait_on_every_route(large_q):
+    A = np.kron(np.eye(200), [[1, 1], [1e-3, -1e-3]])
+    y = np.kron(1 + np.arange(200) / 1e3, [0, 1])
+    with patch.object(general_route, "LARGE_Q", large_q):
+        dense, sparse = (ommp(form, y, s=2) for form in (A, scipy.sparse.csc_array(A)))
+    assert dense.support_sizes.tolist() == sparse.support_sizes.tolist()
+    assert dense.iterations > 200
 
 
 def test_an_operator_in_single_precision_reports_its_true_residual():
