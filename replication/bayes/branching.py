@@ -33,7 +33,7 @@ def prove(problem: MapProblem, best: Fit) -> tuple[Fit, bool]:
     promise = problem.change(problem.energy[free], correlation).astype(np.float32)  # near ties tie
     order = np.argsort(promise, kind="stable")
     free = free[order]
-    rows = root.inverse_factor @ problem.gram(kept, free)
+    rows = root.inverse_factor @ problem.gram(root.support, free)
     gram = problem.gram(free, free) - rows.T @ rows
     jitter = 4 * EPS * problem.cap * problem.energy[free]  # keeps every pivot positive
 

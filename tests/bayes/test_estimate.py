@@ -85,6 +85,25 @@ def test_screening_and_branching_repair_a_wrong_candidate(problem, random):
     assert fit.value == pytest.approx(problem.fit(best).value, rel=1e-7)
 
 
+def test_columns_that_screening_keeps_in_different_rounds():
+    A = [[1000, 0, 5, 5], [0, 10, 0, 0], [0, 0, 20, -20], [0, 0, 2, 2]]
+    result = map_support(A, [10_000, 1000, 0, 10], p=0.1, sigma1=1, sigma_e=1)
+    assert (result.support.tolist(), result.optimal) == ([0, 1, 2, 3], True)
+
+
+def test_weak_columns_are_found_beside_strong_ones_of_very_different_norms():
+    model = Model(0.1, 1.0, 1.0)
+    for rng in map(np.random.default_rng, range(500)):
+        A = rng.standard_normal((12, 7)) + rng.standard_normal((12, 1))
+        A *= (norms := 10 ** rng.uniform(1, 3, 7)) / np.linalg.norm(A, axis=0)
+        x = np.append(10 ** rng.uniform(0, 2, 5), rng.uniform(3, 10, 2) / norms[5:])
+        y = A @ x + rng.standard_normal(12)
+        problem = MapProblem(A, y, model, 7, 1e9)
+        fit, optimal = branching.prove(problem, problem.fit(np.arange(5)))
+        assert optimal
+        assert fit.value <= problem.fit(literal.map_support(A, y, model, 7)).value + 1e-6
+
+
 @settings(max_examples=50, deadline=None)
 @given(problems(), st.sampled_from([0, 2e5, 5e5]))
 def test_a_small_budget_never_claims_a_false_optimum(problem, max_work):
