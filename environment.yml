@@ -35,7 +35,7 @@ dependencies:
   - mypy
   - nbval>=0.11
   - pytest
-  - pytest-xdist
+  - pytest-xdist>=3.8
   - ruff
   - scikit-learn
   - pip

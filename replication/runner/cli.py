@@ -85,7 +85,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("replication: " + " ".join(str(error).splitlines()), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        print("replication: interrupted; earlier results are as they were", file=sys.stderr)
+        print("replication: interrupted; unfinished notebooks changed nothing", file=sys.stderr)
         return 130
 
 

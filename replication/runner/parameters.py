@@ -6,6 +6,7 @@ papermill only warns about an unknown name and guesses types, so both are settle
 import ast
 import json
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from typing import Any
 from replication.runner.catalog import BadInput, Json, read_json, source, tagged
 
 _WORDS = {"True": "true", "False": "false", "None": "null"}
+_BARE_POINT = re.compile(r"-?(\.\d+|\d+\.)([eE][-+]?\d+)?")  # .5 and 2. are not JSON
 
 
 def declaration(notebook: Json) -> str:
@@ -49,8 +51,9 @@ def overrides(paths: Sequence[Path], pairs: Sequence[Sequence[str]]) -> dict[Pat
 def _parse(name: str, text: str, default: Any) -> Any:
     if isinstance(default, str):
         return text
+    as_json = repr(float(text)) if _BARE_POINT.fullmatch(text) else _WORDS.get(text, text)
     try:
-        value = json.loads(_WORDS.get(text, text), parse_constant=str)
+        value = json.loads(as_json, parse_constant=str)
     except ValueError:
         value = text
     try:

@@ -40,6 +40,8 @@ def test_bad_input_gets_one_line_and_status_2(project, command, arguments, messa
     [
         ("trials", "1e3", 1000),
         ("level", "2", 2.0),
+        ("level", "-.5", -0.5),
+        ("label", ".1", 0.1),
         ("sizes", "[[5, 6.0]]", [[5, 6]]),
         ("label", "my file.csv", "my file.csv"),
         ("label", "0.25", 0.25),
