@@ -61,7 +61,8 @@ class ArrayRoute:
             x=np.empty(limit, exact),
             base_x=np.empty(limit, exact),
             factors=np.empty((ROWS_PER_PASS, M + 4), rough),
-            places=np.empty(M + 4, np.intp),
+            places=np.empty(limit + 4, np.intp),
+            in_order=np.arange(M + 4),
         )
         first_scores = runs.signals.astype(rough).conj() @ self.rough_A
         pursue(rule, runs, dictionary, first_scores, fit, scores, np.zeros(1, STATE)[0], cancelled)

@@ -83,6 +83,7 @@ class Scores(NamedTuple):
     base_x: Numbers  # the fit at which they were last computed afresh
     factors: Numbers  # scratch space for `_add_product`, as is `places`
     places: Indices
+    in_order: Indices  # the places of all of A's rows: 0, 1, 2, ...
 
 
 # The numbers that change as a signal runs. They are one record, which every step can update.
@@ -215,8 +216,8 @@ def _status(rule: Rule, scale: float, state: Any, top: float, room: int) -> int:
 
 @step
 def _stands_whatever_the_scores(rule: Rule, status: int) -> bool:
-    """Of the reasons to stop, only `linf` depends on the scores, and it comes after these two."""
-    return status in (ZERO_RESIDUAL, L2) or (status != UNFINISHED and rule.linf < 0)
+    """Of the reasons to stop, only `linf` depends on the scores. It overrules later ones."""
+    return status != UNFINISHED and (status < LINF or rule.linf < 0)
 
 
 @step
@@ -247,10 +248,7 @@ def _score(dictionary: Dictionary, fit: Fit, scores: Scores, state: Any) -> None
     k, slots = state.k, dictionary.slots
     for i in range(k):
         while slots[fit.support[i]] < 0:
-            count = _choose_rows(dictionary, fit.support[:k], scores, state.rows_used)
-            rows = dictionary.rows[state.rows_used : state.rows_used + count]
-            _correlate(scores.factors, dictionary.rough, scores.places, rows)
-            state.rows_used += count
+            _fetch_rows(dictionary, fit, scores, state)
     state.moved = 0.0
     for i in range(k):
         change, scores.x[i] = scores.x[i] - fit.x[i], fit.x[i]
@@ -258,6 +256,22 @@ def _score(dictionary: Dictionary, fit: Fit, scores: Scores, state: Any) -> None
         state.moved += abs(fit.x[i] - scores.base_x[i])
         state.update_error += (k + 8) * abs(change) + state.norm
     _add_product(scores.factors, dictionary.rows, scores.places, k, scores.values)
+
+
+@step
+def _fetch_rows(dictionary: Dictionary, fit: Fit, scores: Scores, state: Any) -> None:
+    """Compute the Gram rows of several atoms, with one pass over A."""
+    A, first = dictionary.rough, state.rows_used
+    may_guess = first + ROWS_PER_PASS + len(fit.support) <= len(dictionary.rows)  # all must fit
+    for v in range(ROWS_PER_PASS):
+        atom = _next_to_fetch(fit.support[: state.k], dictionary.slots, scores.values, may_guess)
+        if atom < 0:
+            break
+        dictionary.slots[atom] = first + v
+        state.rows_used += 1
+        for m in range(len(A)):
+            scores.factors[v, m] = A[m, atom].conjugate()
+    _correlate(A, scores, dictionary.rows[first : state.rows_used])
 
 
 @step
@@ -287,7 +301,7 @@ def _select(
             if is_crowded and state.base_norm + state.moved > 2 * norm:  # and would halve the doubt
                 _score_afresh(dictionary, fit, scores, state, norm)
                 doubt = _doubt(dictionary, state)
-                score = _best(scores.values, taken, doubt)[1]
+                _, score, _ = _best(scores.values, taken, doubt)
             atom, score = _settle(
                 dictionary, fit.atoms[k], scores.values, taken, score - doubt, state.y_norm
             )
@@ -305,7 +319,7 @@ def _score_afresh(
     """Score the residual in hand, of this norm, with a pass over A. It becomes the base."""
     for m in range(len(fit.y)):
         scores.factors[0, m] = fit.atoms[state.k, m].conjugate()
-    _correlate(scores.factors, dictionary.rough, scores.places, scores.values)
+    _correlate(dictionary.rough, scores, scores.values)
     for i in range(state.k):
         scores.base_x[i] = fit.x[i]
     state.base_norm, state.moved, state.update_error = norm, 0.0, 0.0
@@ -428,15 +442,11 @@ def _add_product(X: Numbers, rows: Numbers, places: Indices, k: int, out: Number
                     out[v, j] += a * rows[p, j] + b * rows[q, j] + c * rows[r, j] + d * rows[s, j]
 
 
-@in_place
-def _correlate(vectors: Numbers, A: Numbers, places: Indices, out: Numbers) -> None:
-    """Put the rough scores of a few conjugated vectors in `out`, with one pass over A."""
-    for m in range(len(A)):
-        places[m] = m
-    for v in range(len(out)):
-        for j in range(out.shape[1]):
-            out[v, j] = 0
-    _add_product(vectors, A, places, len(A), out)
+@step
+def _correlate(A: Numbers, scores: Scores, out: Numbers) -> None:
+    """Put the rough scores of the conjugated vectors in `factors` in `out`, in one pass over A."""
+    out[:] = 0
+    _add_product(scores.factors, A, scores.in_order, len(A), out)
 
 
 @in_place
@@ -448,7 +458,7 @@ def _best(scores: Numbers, taken: Indices, doubt: float) -> tuple[int, float, in
     for j in range(scores.shape[1]):  # floats order as their bits do, and only that vectorises
         bits = max(bits, np.float32(_square(scores[0, j])).view(np.int32))
     top = math.sqrt(np.int32(bits).view(np.float32))
-    least, last, count = np.float32(max(top - doubt, 0.0) ** 2), np.int32(0), np.int32(0)
+    least, last, count = np.float32(_square(max(top - doubt, 0.0))), np.int32(0), np.int32(0)
     for j in range(scores.shape[1]):
         reaches = np.int32(_square(scores[0, j]) >= least)
         last, count = max(last, np.int32(j * reaches)), np.int32(count + reaches)
@@ -466,14 +476,9 @@ def _settle(
 ) -> tuple[int, float]:
     """The atom to select among those whose rough scores reach the level, and the top score."""
     A, weights = dictionary.A, dictionary.weights
-    atom, top, least = 0, 0.0, max(level, 0.0) ** 2
+    atom, top, least = 0, 0.0, _square(max(level, 0.0))
     for j in range(len(weights) - 1, -1, -1):  # downwards, so that the lowest of a tie comes last
-        if _square(scores[0, j]) < least:
-            continue
-        place = 0  # `j in taken` would take longer to compile
-        while place < len(taken) and taken[place] != j:
-            place += 1
-        if place == len(taken):
+        if _square(scores[0, j]) >= least and j not in taken:
             total = 0.0
             for m in range(len(residual)):
                 total += (A[m, j] * weights[j]).conjugate() * residual[m]
@@ -484,27 +489,17 @@ def _settle(
 
 
 @in_place
-def _choose_rows(dictionary: Dictionary, support: Indices, scores: Scores, used: int) -> int:
-    """Give slots to atoms of the support that lack one, and then to those that last scored best.
+def _next_to_fetch(support: Indices, slots: Indices, scores: Numbers, may_guess: bool) -> int:
+    """An atom of the support that lacks its Gram row, or else the best other one, or else -1.
 
-    They are the likeliest to come next. The atoms go, conjugated, into `scores.factors`.
-    Returns their number.
+    Those that last scored best are the likeliest to be selected next.
     """
-    A, slots, values, out = dictionary.rough, dictionary.slots, scores.values, scores.factors
-    count = 0
-    may_guess = used + len(out) + len(scores.x) <= len(dictionary.rows)  # a full support must fit
-    while count < len(out):
-        atom, best = -1, -1.0
-        for i in range(len(support)):
-            atom = support[i] if slots[support[i]] < 0 else atom
-        if atom < 0 and may_guess:
-            for j in range(len(slots)):
-                if _square(values[0, j]) > best and slots[j] < 0:
-                    atom, best = j, _square(values[0, j])
-        if atom < 0:
-            break
-        slots[atom] = used + count
-        for m in range(len(A)):
-            out[count, m] = A[m, atom].conjugate()
-        count += 1
-    return count
+    for i in range(len(support)):
+        if slots[support[i]] < 0:
+            return support[i]
+    atom, best = -1, -1.0
+    if may_guess:
+        for j in range(len(slots)):
+            if _square(scores[0, j]) > best and slots[j] < 0:
+                atom, best = j, _square(scores[0, j])
+    return atom
