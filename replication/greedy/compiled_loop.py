@@ -1,4 +1,4 @@
-"""OMMP's rules for stopping, and the compiled loop that runs them on an array.
+"""Orthogonal multi matching pursuit: its rules for stopping, and its compiled loop for arrays.
 
 An atom is a column of A times its weight, and so has unit norm. With S the selected atoms and G
 their Gram matrix, the fit x solves G x = A_S* y. The loop keeps x current through W, the inverse
@@ -19,11 +19,9 @@ from replication.compiled import in_place, in_place_kernel, shared, step
 from replication.numerics import EPS, TIE, tie_level
 
 REASONS = ("", "zero_residual", "l2", "linf", "max_iter", "exhausted")
-UNFINISHED, ZERO_RESIDUAL, L2, LINF, MAX_ITER, EXHAUSTED = range(6)
+UNFINISHED, ZERO_RESIDUAL, L2, LINF, MAX_ITER, EXHAUSTED = range(6)  # in the order of testing
 MAX_GROWTH = 1e6  # a row of W with a larger squared norm is too inexact, and QR must take over
-# Limits on the sum of |x|, over |y|. Past the first, an atom waits for an iteration in which it is
-# the best. Past the second, rounding spoils the fit, and only the best atom may be worth that.
-INFLATED, SPOILT = 1e4, 1e9
+INFLATED = 1e4  # likewise if the sum of |x| exceeds this many times |y|
 ROWS_PER_PASS = 8  # a pass over A costs little more for this many Gram rows than for one
 TILE = 1024  # columns, so that a thin product stays in the nearest cache
 UNSCORED = math.inf  # stands for a top score that is not yet known
@@ -33,7 +31,7 @@ ROUGH = 2.0**-23  # what one rounding in single precision can do to the gap betw
 class Rule(NamedTuple):
     """The caller's options. An absent one is -1 (max_iter) or -inf (l2, linf)."""
 
-    s: int
+    s: int  # atoms in each iteration
     max_iter: int
     l2: float
     linf: float
@@ -182,7 +180,7 @@ def pursue(
 
             _refit(dictionary, fit, state, room)
             if _is_nearly_dependent(state):
-                break
+                break  # and stay UNFINISHED
             _undo_drift(fit, state, rule.l2 / scale)
             state.iteration += 1
         _keep_fit(runs, b, fit, state)
@@ -278,7 +276,8 @@ def _fetch_rows(dictionary: Dictionary, fit: Fit, scores: Scores, state: Any) ->
 def _doubt(dictionary: Dictionary, state: Any) -> float:
     """The gap below which two rough scores may be in the wrong order."""
     # The worst case for a sum of M products. A complex product takes four real ones.
-    roundings = 8 + len(dictionary.A) * (3 if dictionary.rows.itemsize == 8 else 1)
+    is_complex = dictionary.rows.itemsize == 8  # two numbers in single precision
+    roundings = 8 + len(dictionary.A) * (3 if is_complex else 1)
     in_single = roundings * (state.base_norm + state.moved) + state.update_error
     return ROUGH * in_single + 2 * round_off(state.y_norm, state.x_sum)
 
@@ -349,7 +348,7 @@ def _undo_drift(fit: Fit, state: Any, l2: float) -> None:
     k, noise = state.k, round_off(state.y_norm, state.x_sum)
     if abs(state.norm - l2) < 1e4 * noise or has_drifted(state.norm, state.measured, state.growth):
         state.norm = state.measured = _residual(fit.y, fit.x, fit.atoms, k)
-        if state.norm > noise or state.growth > 100:  # its own fit is what rounding took from x
+        if state.norm > noise or state.growth > 100:  # refine x: add the residual's own fit
             _project(fit.atoms, fit.W, k, fit.products)
             for i in range(k):
                 fit.x[i] += fit.W[k, i]
@@ -381,7 +380,7 @@ def _residual(y: Numbers, x: Numbers, atoms: Numbers, k: int) -> float:
 
 @in_place
 def _project(atoms: Numbers, W: Numbers, k: int, products: Numbers) -> float:
-    """Fit atoms[k] by the support, from these inner products, into W[k]. Returns its energy."""
+    """Fit atoms[k] by the support, put the coefficients in W[k], and return the fit's energy."""
     energy = 0.0
     for i in range(k):
         product = 0.0
@@ -404,13 +403,14 @@ def _append(
 ) -> tuple[float, float, float]:
     """Extend W and x by the atom just projected, at a squared distance `pivot` from the span.
 
+    With c its coefficients from `_project`, W's new row is (-conj(c), 1) / sqrt(pivot).
     `overlap` is its product with y. Returns the fall in |residual|², |W[k]|² and the sum of |x|.
     """
     score, growth, x_sum = overlap, 0.0, 0.0
     for i in range(k):
         score -= products[i].conjugate() * x[i]
     W[k, k], x[k] = -1, 0
-    stride, to_row = score / pivot, -1 / math.sqrt(pivot)  # W[k] turns from its fit into its row
+    stride, to_row = score / pivot, -1 / math.sqrt(pivot)
     for i in range(k + 1):
         x[i] -= stride * W[k, i]
         W[k, i] = to_row * W[k, i].conjugate()
@@ -451,7 +451,7 @@ def _correlate(A: Numbers, scores: Scores, out: Numbers) -> None:
 
 @in_place
 def _best(scores: Numbers, taken: Indices, doubt: float) -> tuple[int, float, int]:
-    """The best atom not yet taken, its rough score, and how many are within `doubt` of it."""
+    """Zero the taken atoms' scores. Returns the best atom, its score, and the number in `doubt`."""
     for i in range(len(taken)):
         scores[0, taken[i]] = 0  # as they are, or will be once these atoms are fitted
     bits = np.int32(0)

@@ -17,7 +17,6 @@ from replication.greedy.compiled_loop import (
     EXHAUSTED,
     INFLATED,
     MAX_GROWTH,
-    SPOILT,
     UNFINISHED,
     Rule,
     Runs,
@@ -29,6 +28,9 @@ from replication.matrices.matrix import Matrix
 from replication.numerics import EPS, tie_level
 
 LARGE_Q = 2**22  # entries; beyond this, try to do without Q
+# An atom that makes the sum of |x| INFLATED times |y| waits for an iteration in which it is the
+# best. Past this many times, rounding spoils the fit, and the atom is left out even then.
+SPOILT = 1e9
 DEPENDENT = 1e13  # an atom that would give the support this condition number is in its span
 
 
