@@ -124,11 +124,13 @@ def require_finite(values: Numbers, name: str) -> None:
 
 def indices(value: Any, name: str, size: int) -> Indices:
     """`value` as a 1-D array of integers from 0 to size - 1. It may be empty."""
-    value = np.asarray(value)
-    is_list = value.ndim == 1 and (value.dtype.kind in "iu" or not value.size)
-    if not is_list or np.count_nonzero(value.astype(np.uint64) >= size):  # negatives wrap around
-        raise ValueError(f"{name} must be a list of integers from 0 to {size - 1}")
-    return value.astype(np.intp, copy=False)
+    given = np.asarray(value)
+    is_list = given.ndim == 1 and (given.dtype.kind in "iu" or not given.size)
+    if not is_list or np.count_nonzero(given.astype(np.uint64) >= size):  # negatives wrap around
+        raise ValueError(
+            f"{name} must be a list of integers from 0 to {size - 1}, not {value!r:.60}"
+        )
+    return given.astype(np.intp, copy=False)
 
 
 def truths(value: Any, name: str) -> NDArray[np.bool_]:

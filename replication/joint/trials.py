@@ -1,7 +1,9 @@
 """Run any estimator on any model's draws, check what both return, and count the errors."""
 
 import inspect
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -27,23 +29,34 @@ def count_errors(
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
     """The numbers of true indices missed and of false ones returned, each (trials, len(ns))."""
-    if not callable(estimator):
-        raise ValueError(f"estimator must be a function of (Phi, Y, k), not {estimator!r:.60}")
-    try:
-        inspect.signature(draw).bind(d, k, m, max(ns), seed=rng)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"draw must be a function of (d, k, m, n, seed=rng): {error}") from None
+    _require_signature(estimator, "estimator must be a function of (Phi, Y, k)", None, None, k)
+    _require_signature(draw, "draw must be a function of (d, k, m, n, seed)", d, k, m, 1, seed=rng)
 
     missed, false_alarms = np.empty((2, trials, len(ns)))
+    digests = set()
     for trial in tqdm(range(trials), unit="trial", leave=False):
         Phi, Y, support = _unpack(draw(d, k, m, max(ns), seed=rng), d, m, max(ns))
+        digests.add(hash(Y.tobytes()))
         for point, n in enumerate(ns):
             matrices = Phi[:n] if Phi.ndim == 3 else Phi
             estimate = estimator(matrices.copy(), Y[:n].copy(), k)
             found = _index_set(estimate, "the estimator's result", d)
             missed[trial, point] = len(support - found)
             false_alarms[trial, point] = len(found - support)
+    if len(digests) == 1 < trials:
+        message = "draw returned the same Y in every trial; take its random numbers from `seed`"
+        warnings.warn(message, stacklevel=3)
     return missed, false_alarms
+
+
+def _require_signature(function: Any, requirement: str, *values: Any, **named: Any) -> None:
+    if not callable(function):
+        raise ValueError(f"{requirement}, not a {type(function).__name__}")
+    try:
+        with suppress(ValueError):  # a compiled function may not show its signature
+            inspect.signature(function).bind(*values, **named)
+    except TypeError as error:
+        raise ValueError(f"{requirement}: {error}") from None
 
 
 def _unpack(problem: Any, d: int, m: int, n: int) -> tuple[Numbers, Numbers, set[int]]:

@@ -49,7 +49,7 @@ def test_a_threshold_finds_a_support_of_unknown_size():
 
 def test_errors_are_counted_at_each_n():
     def fixed(d, k, m, n, seed):
-        return SimpleNamespace(Phi=np.ones((n, m, d)), Y=np.ones((n, m)), support=[2, 1])
+        return SimpleNamespace(Phi=np.ones((n, m, d)), Y=seed.random((n, m)), support=[2, 1])
 
     def estimator(Phi, Y, k):
         return [[], [1], [2, 1], [0, 1, 2, 5], [3, 4, 2]][len(Y) - 1]
@@ -94,7 +94,7 @@ def returning(**changes):
 @pytest.mark.parametrize(
     ("draw", "message"),
     [
-        ("gaussian", "draw must be a function of"),
+        (draw_problem(6, 2, 2, 3, seed=0), "draw must be a function of .*, not a Problem$"),
         (lambda d, k, m, n: None, "draw must be a function of.*'seed'"),
         (lambda d, k, m, n, seed: (1, 2, 3), "draw must return.*its tuple has no .Phi"),
         (returning(Phi=np.ones((2, 2, 6))), r"draw's Phi must have shape .*\(3, 2, 6\)"),
@@ -102,7 +102,7 @@ def returning(**changes):
         (returning(Phi=None), "draw's Phi must hold numbers"),
         (returning(Y=np.ones((2, 3))), r"draw's Y must have shape .*\(3, 2\)"),
         (returning(Y=np.full((3, 2), np.nan)), "draw's Y must be finite"),
-        (returning(support=[0, 6]), "draw's support must be a list of integers from 0 to 5"),
+        (returning(support=[0, 6]), r"draw's support must be .* from 0 to 5, not \[0, 6\]"),
         (returning(support=np.arange(6) < 2), "draw's support must be a list of integers"),
         (returning(support=[1, 1]), "draw's support must hold distinct"),
     ],
@@ -110,6 +110,25 @@ def returning(**changes):
 def test_a_bad_draw_is_refused(draw, message):
     with pytest.raises(ValueError, match=message):
         recovery_curve(6, 2, 2, [3], trials=1, seed=0, draw=draw)
+
+
+def test_an_estimator_that_takes_no_k_is_refused():
+    with pytest.raises(
+        ValueError, match=r"estimator must be a function of \(Phi, Y, k\): too many"
+    ):
+        recovery_curve(6, 2, 2, [3], trials=1, seed=0, estimator=lambda Phi, Y: [0])
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_draw_that_ignores_its_seed_is_noticed():
+    def stuck(d, k, m, n, seed):
+        return draw_problem(d, k, m, n, seed=0)
+
+    curve = partial(recovery_curve, 6, 2, 2, [3], seed=0)
+    curve(trials=2, draw=draw_problem), curve(trials=1, draw=stuck)
+    with pytest.warns(UserWarning, match="the same Y in every trial") as caught:
+        curve(trials=2, draw=stuck)
+    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize(
