@@ -5,5 +5,5 @@ The names in __init__.pyi load on first use, so that the command line starts wit
 
 import lazy_loader
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

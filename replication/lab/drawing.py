@@ -132,6 +132,7 @@ def stack_in_one_column(figure: "Figure") -> None:
     grid = figure.add_gridspec(rows, 1)
     for ax, place in axes.items():
         ax.set_subplotspec(grid[places.index(place)])
+        ax.set_title(ax.get_title("left"), wrap=True)
         sharing = ax.get_shared_y_axes().get_siblings(ax)
         if len(sharing) > 1:  # only the leftmost panel had these labels
             ax.tick_params(labelleft=True)

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import numba
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 from replication import checks, lab
 from replication.lab import drawing, page, waiting
@@ -93,7 +94,7 @@ def test_a_label_sits_on_its_line_on_logarithmic_axes():
 
 def test_a_figure_fits_one_column_with_its_labels():
     lab.style()
-    figure, axes = lab.panels("left", "right", sharey=True)
+    figure, axes = lab.panels("a long title " * 6, "right", sharey=True)
     for series in range(6):
         drawn = lab.success_curve(
             axes[series % 2], [1, 2], [[0, 0], [1, 0]], series, label=f"a long label {series}"
@@ -104,6 +105,8 @@ def test_a_figure_fits_one_column_with_its_labels():
     drawing.stack_in_one_column(figure)
     figure.draw_without_rendering()
     assert figure.get_tightbbox().width <= drawing.COLUMN_WIDTH
+    [title] = [text for text in axes[0].findobj(Text) if "title" in text.get_text()]
+    assert title.get_window_extent().x1 <= figure.bbox.x1
     assert axes[0].get_position().y0 > axes[1].get_position().y1
     assert axes[1].get_ylabel() == "success"
 
