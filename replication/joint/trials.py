@@ -54,7 +54,7 @@ def _require_signature(function: Any, requirement: str, *values: Any, **named: A
         raise ValueError(f"{requirement}, not a {type(function).__name__}")
     try:
         with suppress(ValueError):  # a compiled function may not show its signature
-            inspect.signature(function).bind(*values, **named)
+            inspect.signature(function, follow_wrapped=False).bind(*values, **named)
     except TypeError as error:
         raise ValueError(f"{requirement}: {error}") from None
 

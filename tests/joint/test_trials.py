@@ -1,6 +1,6 @@
 """recovery_curve on the user's own models and estimators."""
 
-from functools import partial
+from functools import partial, wraps
 from types import SimpleNamespace
 
 import numpy as np
@@ -113,10 +113,14 @@ def test_a_bad_draw_is_refused(draw, message):
 
 
 def test_an_estimator_that_takes_no_k_is_refused():
-    with pytest.raises(
-        ValueError, match=r"estimator must be a function of \(Phi, Y, k\): too many"
-    ):
-        recovery_curve(6, 2, 2, [3], trials=1, seed=0, estimator=lambda Phi, Y: [0])
+    def without_k(Phi, Y):
+        return [0]
+
+    curve = partial(recovery_curve, 6, 2, 2, [3], trials=1, seed=0)
+    with pytest.raises(ValueError, match=r"estimator must be a function of \(Phi, Y, k\): too"):
+        curve(estimator=without_k)
+    decorated = wraps(without_k)(lambda Phi, Y, k: without_k(Phi, Y))
+    assert curve(estimator=decorated).missed >= 1
 
 
 @pytest.mark.filterwarnings("error")
@@ -125,7 +129,8 @@ def test_a_draw_that_ignores_its_seed_is_noticed():
         return draw_problem(d, k, m, n, seed=0)
 
     curve = partial(recovery_curve, 6, 2, 2, [3], seed=0)
-    curve(trials=2, draw=draw_problem), curve(trials=1, draw=stuck)
+    curve(trials=2, draw=draw_problem)
+    curve(trials=1, draw=stuck)
     with pytest.warns(UserWarning, match="the same Y in every trial") as caught:
         curve(trials=2, draw=stuck)
     assert caught[0].filename == __file__
