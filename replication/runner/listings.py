@@ -86,8 +86,7 @@ def _verdicts(claims: Sequence[Json]) -> str:
         "# All verdicts",
         "*Supported* means that a claim held in the cases tried, not that it is proved. Most "
         "refuted claims are lemmas, steps of a proof or typos: the [errata](errata.md) say what "
-        "survives. [claims.json](../figures/claims.json) has each criterion and its evidence, "
-        "and [what you may cite](theorems.md) gives each paper's symbols and standing assumptions.",
+        "survives. [claims.json](../figures/claims.json) has each criterion and its evidence.",
         overview(claims),
     ]
     for paper, paths in catalog.by_paper().items():
