@@ -143,7 +143,8 @@ class Ledger:
         text = f"{_verdict_line(claim, caveat)}\n\n> {escaped(statement)}\n\n" + folded(
             "The checks", _checks(claim, evidence, slack_of), is_open=has_failed
         )
-        display(markdown(text) | {CLAIM_MIME: claim}, raw=True)
+        plain = f"{id}: {outcome(claim)}\n{statement}\n{claim['measured']}"  # for a terminal
+        display({"text/markdown": text, "text/plain": plain, CLAIM_MIME: claim}, raw=True)
 
     def summary(self) -> None:
         """Show the count of the verdicts so far, with their list folded beneath it."""
